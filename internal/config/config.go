@@ -1,0 +1,109 @@
+// Package config reads the user's config.yaml and a repository's
+// .github/gustlock.yaml. docs/configuration.md describes the format.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/gustlock/gustlock/internal/copilot"
+	"github.com/gustlock/gustlock/internal/diag"
+)
+
+// MaxSize is the largest file that is read.
+const MaxSize = 1 << 20
+
+// Names lists what a file may refer to.
+type Names struct {
+	Policies []string
+	Rules    []string
+}
+
+// File is the usable part of one config file.
+type File struct {
+	Path       string
+	Policies   map[string]bool
+	Rules      map[string]string // "pass", "ask" or "deny", by rule id
+	Protected  []string          // doublestar patterns
+	Disposable []string
+
+	// TightenOnly is set for an untrusted repository's file, and for a file
+	// with a mistake in it, where what the author meant is in doubt.
+	TightenOnly bool
+	Problems    []diag.Diagnostic
+}
+
+// UserFile is the path of the user's config.
+func UserFile(home copilot.Home) string {
+	return home.Gustlock("config.yaml")
+}
+
+// RepoFile is the path of the config for the project at root.
+func RepoFile(root string) string {
+	return filepath.Join(root, ".github", "gustlock.yaml")
+}
+
+// Load reads the files that exist, the user's first. It cannot fail: what is
+// wrong with a file is in its Problems.
+func Load(root string, trusted func() bool, names func() Names) []*File {
+	var files []*File
+	if home, err := copilot.FindHome(); err == nil {
+		if file := read(UserFile(home), names); file != nil {
+			files = append(files, file)
+		}
+	}
+	if file := read(RepoFile(root), names); file != nil {
+		file.TightenOnly = file.TightenOnly || !trusted()
+		files = append(files, file)
+	}
+	return files
+}
+
+func read(path string, names func() Names) *File {
+	content, err := readSmall(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil
+	}
+	if err != nil {
+		file := &File{Path: path}
+		file.problem(1, 1, "%v", err)
+		return file
+	}
+	return Parse(path, content, names())
+}
+
+// readSmall refuses devices and pipes, which a repository can link to and
+// whose reading may never end.
+func readSmall(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("this is not a regular file")
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	content, err := io.ReadAll(io.LimitReader(f, MaxSize+1))
+	if len(content) > MaxSize {
+		return nil, fmt.Errorf("the file is over the limit of %d MiB", MaxSize>>20)
+	}
+	return content, err
+}
+
+func (f *File) problem(line, column int, format string, args ...any) {
+	f.TightenOnly = true
+	f.Problems = append(f.Problems, diag.Diagnostic{
+		Severity: diag.Error, Rule: "config", File: f.Path, Line: line, Column: column,
+		Message: fmt.Sprintf(format, args...),
+		Fix:     "correct the file; until then it can only make the guards stricter",
+	})
+}

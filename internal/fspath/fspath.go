@@ -1,0 +1,151 @@
+// Package fspath handles absolute paths written with forward slashes.
+//
+// A command may name a Windows path on any system, so unlike path/filepath
+// this package takes "C:/work" for absolute everywhere.
+package fspath
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// maxLinks is where Linux gives up on a chain of symbolic links.
+const maxLinks = 40
+
+// Drive returns the leading "C:" of p, if it has one.
+func Drive(p string) string {
+	if len(p) < 2 || p[1] != ':' || len(p) > 2 && p[2] != '/' {
+		return ""
+	}
+	if letter := p[0] | 0x20; letter < 'a' || letter > 'z' {
+		return ""
+	}
+	return p[:2]
+}
+
+// IsAbs reports whether p starts at a root or a drive.
+func IsAbs(p string) bool {
+	return strings.HasPrefix(p, "/") || Drive(p) != ""
+}
+
+// Clean is [path.Clean], except that ".." stops at a drive.
+func Clean(p string) string {
+	if drive := Drive(p); drive != "" {
+		return drive + path.Clean("/"+p[len(drive):])
+	}
+	return path.Clean(p)
+}
+
+// Join resolves p against dir, without looking at the disk.
+func Join(dir, p string) string {
+	if IsAbs(p) {
+		return Clean(p)
+	}
+	return Clean(dir + "/" + p)
+}
+
+// Dir returns the folder that holds the clean path p. A root holds itself.
+func Dir(p string) string {
+	return Clean(p + "/..")
+}
+
+// IsRoot reports whether the clean path p is "/" or the top of a drive.
+func IsRoot(p string) bool {
+	return p[len(Drive(p)):] == "/"
+}
+
+// Rel returns the part of p below dir, "." for dir itself, and whether p lies
+// there at all. Letter case is ignored where file systems usually ignore it.
+func Rel(p, dir string) (string, bool) {
+	if dir == "" {
+		return "", false
+	}
+	dir = strings.TrimSuffix(dir, "/")
+	if len(p) < len(dir) {
+		return "", false
+	}
+	head, rest := p[:len(dir)], p[len(dir):]
+	folds := runtime.GOOS == "darwin" || Drive(dir) != ""
+	if head != dir && (!folds || !strings.EqualFold(head, dir)) {
+		return "", false
+	}
+	if rest == "" || rest == "/" {
+		return ".", true
+	}
+	return strings.CutPrefix(rest, "/")
+}
+
+// Within reports whether p is dir or lies below it.
+func Within(p, dir string) bool {
+	_, ok := Rel(p, dir)
+	return ok
+}
+
+// Same reports whether two clean paths name one place.
+func Same(a, b string) bool {
+	return len(a) == len(b) && Within(a, b)
+}
+
+// Real follows the symbolic links in the absolute path p, as the kernel would.
+// Unlike [filepath.EvalSymlinks] it accepts a path that does not exist yet.
+func Real(p string) string {
+	done := Drive(p) + "/"
+	rest := p[len(Drive(p)):]
+	for links := 0; rest != ""; {
+		var name string
+		name, rest, _ = strings.Cut(rest, "/")
+		if name == "" || name == "." {
+			continue
+		}
+		next := Clean(done + "/" + name)
+		target, err := os.Readlink(next)
+		if os.IsNotExist(err) {
+			return Clean(next + "/" + rest)
+		}
+		if err != nil || links == maxLinks {
+			done = next
+			continue
+		}
+		links++
+		target = filepath.ToSlash(target)
+		if IsAbs(target) {
+			done = Drive(target) + "/"
+		}
+		rest = target[len(Drive(target)):] + "/" + rest
+	}
+	return done
+}
+
+// RealParent is [Real] for a call such as unlink, which acts on a link itself
+// unless the path goes on past it, if only by a slash.
+func RealParent(p string) string {
+	dir, name := path.Split(p)
+	if name == "" || name == "." || name == ".." || dir == "" {
+		return Real(p)
+	}
+	return Clean(Real(dir) + "/" + name)
+}
+
+// Home returns the user's home folder, or "" if there is none.
+func Home() string {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return ""
+	}
+	return Clean(filepath.ToSlash(home))
+}
+
+// IsDir reports whether p is a folder, or a link to one.
+func IsDir(p string) bool {
+	info, err := os.Stat(p)
+	return err == nil && info.IsDir()
+}
+
+// Exists reports whether anything, a dangling link too, is at p.
+func Exists(p string) bool {
+	_, err := os.Lstat(p)
+	return err == nil
+}

@@ -1,0 +1,143 @@
+// Package git answers questions about a checkout, and never changes one.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gustlock/gustlock/internal/fspath"
+)
+
+// Repo is one checkout. Its paths are absolute, with forward slashes.
+type Repo struct {
+	Root      string // the top of the working tree
+	GitDir    string // this checkout's HEAD and index
+	CommonDir string // objects and refs, shared with linked worktrees
+
+	// Trusted lets git run the filter programs named in the repository's own config.
+	Trusted bool
+}
+
+// Find returns the checkout that holds dir, or nil. It starts no process.
+func Find(dir string) *Repo {
+	for ; fspath.IsAbs(dir); dir = fspath.Dir(dir) {
+		if repo := Open(dir); repo != nil {
+			return repo
+		}
+		if fspath.IsRoot(dir) {
+			break
+		}
+	}
+	return nil
+}
+
+// Open returns the checkout whose top is root, or nil.
+func Open(root string) *Repo {
+	gitDir := fspath.Join(root, ".git")
+	info, err := os.Stat(gitDir)
+	if err != nil {
+		return nil
+	}
+	if info.Mode().IsRegular() {
+		gitDir = fspath.Join(root, strings.TrimPrefix(readLine(gitDir), "gitdir: "))
+	}
+	if !fspath.Exists(gitDir + "/HEAD") {
+		return nil
+	}
+	return &Repo{Root: root, GitDir: gitDir, CommonDir: fspath.Join(gitDir, readLine(gitDir+"/commondir"))}
+}
+
+// Main returns the top of the checkout that a linked worktree belongs to, and
+// otherwise r's own.
+func (r *Repo) Main() string {
+	if main, ok := strings.CutSuffix(r.CommonDir, "/.git"); ok {
+		return main
+	}
+	return r.Root
+}
+
+func readLine(path string) string {
+	content, _ := os.ReadFile(path) // A missing file reads as empty.
+	return filepath.ToSlash(strings.TrimSpace(string(content)))
+}
+
+// ExitError is git's own refusal, as opposed to a git that could not be run.
+type ExitError struct {
+	Code    int
+	Message string
+}
+
+func (e *ExitError) Error() string {
+	return fmt.Sprintf("git exited with status %d: %s", e.Code, e.Message)
+}
+
+// Run returns what git prints when run in dir, a folder of the checkout.
+func (r *Repo) Run(ctx context.Context, dir string, args ...string) (string, error) {
+	// With optional locks git would fight the agent for the index, and
+	// core.fsmonitor is a program that the repository chooses.
+	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1")
+	cmd.WaitDelay = time.Second
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	err := cmd.Run()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
+		message, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
+		return "", &ExitError{exit.ExitCode(), message}
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot run git: %w", err)
+	}
+	return stdout.String(), nil
+}
+
+// Query is [Repo.Run] for a question that git answers with a refusal when
+// there is no such thing; the answer is then "".
+func (r *Repo) Query(ctx context.Context, args ...string) (string, error) {
+	out, err := r.Run(ctx, r.Root, args...)
+	if _, refused := errors.AsType[*ExitError](err); refused {
+		return "", nil
+	}
+	return strings.TrimSpace(out), err
+}
+
+// Inspect is [Repo.Run] for a command that reads the working tree, which
+// passes files through filters.
+func (r *Repo) Inspect(ctx context.Context, dir string, args ...string) (string, error) {
+	options, err := r.withoutOwnFilters(ctx)
+	if err != nil {
+		return "", err
+	}
+	return r.Run(ctx, dir, append(options, args...)...)
+}
+
+func (r *Repo) withoutOwnFilters(ctx context.Context) ([]string, error) {
+	if r.Trusted {
+		return nil, nil
+	}
+	own := strings.ToLower(readLine(r.CommonDir+"/config") + readLine(r.GitDir+"/config.worktree"))
+	if !strings.Contains(own, "filter") && !strings.Contains(own, "include") {
+		return nil, nil
+	}
+	keys, err := r.Query(ctx, "config", "--show-scope", "--name-only", "--get-regexp", `^filter\.`)
+	var options []string
+	for line := range strings.Lines(keys) {
+		scope, key, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		if scope != "local" && scope != "worktree" {
+			continue
+		}
+		if strings.Contains(key, "=") {
+			return nil, fmt.Errorf("the repository's config names a filter that cannot be switched off: %q", key)
+		}
+		options = append(options, "-c", key+"=")
+	}
+	return options, err
+}

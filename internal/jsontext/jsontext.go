@@ -1,0 +1,108 @@
+// Package jsontext reads JSON the way its JavaScript author meant it, without
+// building maps: keys are case-sensitive, and of duplicate keys the last wins.
+package jsontext
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// MaxDepth bounds nesting, which gjson's validator follows on the stack.
+const MaxDepth = 1000
+
+// BOM is the mark that some Windows programs put before UTF-8 text.
+const BOM = "\uFEFF"
+
+// Object is the members of one JSON object.
+type Object []member
+
+type member struct {
+	key   string
+	value gjson.Result
+}
+
+// Parse checks that text is one whole JSON object.
+func Parse(text string) (Object, error) {
+	if strings.TrimSpace(text) == "" {
+		return nil, errors.New("it is empty")
+	}
+	if err := CheckDepth(text); err != nil {
+		return nil, err
+	}
+	if !gjson.Valid(text) {
+		// Only encoding/json can say what is wrong.
+		return nil, fmt.Errorf("it is not valid JSON: %w", json.Unmarshal([]byte(text), new(json.RawMessage)))
+	}
+	value := gjson.Parse(text)
+	if !value.IsObject() {
+		return nil, errors.New("it is not a JSON object")
+	}
+	return Members(value), nil
+}
+
+// Members lists value's members; a value that is no object has none.
+func Members(value gjson.Result) Object {
+	if !value.IsObject() {
+		return nil
+	}
+	var object Object
+	for key, value := range value.ForEach {
+		object = append(object, member{key.Str, value})
+	}
+	return object
+}
+
+// Get returns the value of the first of keys that is there and not null.
+func (o Object) Get(keys ...string) gjson.Result {
+	for _, key := range keys {
+		var found gjson.Result
+		for _, m := range o {
+			if m.key == key {
+				found = m.value
+			}
+		}
+		if found.Type != gjson.Null {
+			return found
+		}
+	}
+	return gjson.Result{}
+}
+
+// CheckDepth refuses text that nests deeper than [MaxDepth].
+func CheckDepth(text string) error {
+	depth := 0
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '{', '[':
+			if depth++; depth > MaxDepth {
+				return fmt.Errorf("it nests deeper than the limit of %d levels", MaxDepth)
+			}
+		case '}', ']':
+			depth--
+		case '"':
+			i = closingQuote(text, i)
+		}
+	}
+	return nil
+}
+
+func closingQuote(text string, open int) int {
+	for i := open; ; {
+		next := strings.IndexByte(text[i+1:], '"')
+		if next < 0 {
+			return len(text)
+		}
+		i += 1 + next
+		backslashes := 0
+		for text[i-1-backslashes] == '\\' {
+			backslashes++
+		}
+		if backslashes%2 == 0 {
+			return i
+		}
+	}
+}

@@ -1,0 +1,108 @@
+// Package text words messages for people and models.
+package text
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Printable escapes whatever a terminal would act on or hide, line breaks too.
+func Printable(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if unicode.IsGraphic(r) {
+			b.WriteRune(r)
+			continue
+		}
+		b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+	}
+	return b.String()
+}
+
+// Clip cuts s to about limit bytes, marking the cut.
+func Clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	for limit > 0 && !utf8.RuneStart(s[limit]) {
+		limit--
+	}
+	return s[:limit] + "…"
+}
+
+// Quote makes a name of any content safe to put into a sentence.
+func Quote(s string) string {
+	return `"` + Printable(Clip(s, 200)) + `"`
+}
+
+// List quotes the first few names and counts the rest.
+func List(names []string) string {
+	const shown = 5
+	quoted := make([]string, min(len(names), shown))
+	for i := range quoted {
+		quoted[i] = Quote(names[i])
+	}
+	list := strings.Join(quoted, ", ")
+	if len(names) > shown {
+		list += fmt.Sprintf(" and %d more", len(names)-shown)
+	}
+	return list
+}
+
+// Suggest words a hint for a name that is not among the choices.
+func Suggest(name string, choices []string) string {
+	best, bestDistance := "", len(name)/3+2
+	for _, choice := range choices {
+		if d := distance(strings.ToLower(Clip(name, 100)), strings.ToLower(choice)); d < min(bestDistance, len(choice)/2+1) {
+			best, bestDistance = choice, d
+		}
+	}
+	if best != "" {
+		return fmt.Sprintf("did you mean %q?", best)
+	}
+	return "choose from " + strings.Join(choices, ", ")
+}
+
+// distance is Levenshtein's, in bytes.
+func distance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}
+
+// Words is a set of names written as one string, separated by spaces. Being a
+// constant, it costs nothing at start-up, as a map would.
+type Words string
+
+// Has reports whether name is in the set.
+func (w Words) Has(name string) bool {
+	if name == "" || strings.Contains(name, " ") {
+		return false
+	}
+	for from := 0; ; from++ {
+		i := strings.Index(string(w[from:]), name)
+		if i < 0 {
+			return false
+		}
+		from += i
+		end := from + len(name)
+		if (from == 0 || w[from-1] == ' ') && (end == len(w) || w[end] == ' ') {
+			return true
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gustlock/gustlock/internal/diag"
+)
+
+// maxReasons keeps the answer to a long script readable.
+const maxReasons = 3
+
+// Decision is what all policies together say of one event.
+type Decision struct {
+	Verdict  Verdict
+	Rulings  []Ruling
+	Failures []Ruling          // of policies whose failure stops nothing
+	Problems []diag.Diagnostic // mistakes in the config
+}
+
+// Ruling is a [Finding] with the verdict that the config gives it.
+type Ruling struct {
+	Verdict Verdict `json:"verdict"`
+	Policy  string  `json:"policy,omitempty"`
+	Rule    string  `json:"rule"`
+	Reason  string  `json:"reason"`
+}
+
+func (r Ruling) String() string {
+	return fmt.Sprintf("%s [gustlock: %s]", r.Reason, r.Rule)
+}
+
+func (d *Decision) add(policy string, finding Finding, verdict Verdict) {
+	d.Verdict = max(d.Verdict, verdict)
+	if ruling := (Ruling{verdict, policy, finding.Rule.ID, finding.Reason}); !slices.Contains(d.Rulings, ruling) {
+		d.Rulings = append(d.Rulings, ruling)
+	}
+}
+
+// Reason says why the call is stopped, strictest rule first. Milder rules are
+// named as well, so that a user who agrees knows to what.
+func (d Decision) Reason() string {
+	lines := append(d.said(Deny), d.said(Ask)...)
+	if more := len(lines) - maxReasons; more > 0 {
+		lines = append(lines[:maxReasons], fmt.Sprintf("The call has %d more such steps.", more))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (d Decision) said(verdict Verdict) []string {
+	var lines []string
+	for _, ruling := range d.Rulings {
+		if ruling.Verdict == verdict {
+			lines = append(lines, ruling.String())
+		}
+	}
+	return lines
+}
+
+// Notice is what the user, not the model, is told at this event, or "".
+func (d Decision) Notice(kind Kind) string {
+	if kind != SessionStart || len(d.Problems) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("gustlock: %s. The guards stay on; run `gustlock doctor` for details.", d.Problems[0])
+}
+
+// Output is a decision in the host's words.
+type Output struct {
+	PermissionDecision       string `json:"permissionDecision,omitempty"`
+	PermissionDecisionReason string `json:"permissionDecisionReason,omitempty"`
+	Decision                 string `json:"decision,omitempty"`
+	Reason                   string `json:"reason,omitempty"`
+	AdditionalContext        string `json:"additionalContext,omitempty"`
+}
+
+// Output is zero when there is nothing to say.
+func (d Decision) Output(kind Kind) Output {
+	out := Output{AdditionalContext: strings.Join(d.said(Pass), "\n")}
+	switch {
+	case d.Verdict == Pass:
+	case kind == PreToolUse:
+		out.PermissionDecision, out.PermissionDecisionReason = d.Verdict.String(), d.Reason()
+	case kind == AgentStop || kind == SubagentStop:
+		out.Decision, out.Reason = "block", d.Reason()
+	default:
+		// Nothing is left to stop, and a block would hide the tool's result.
+		out.AdditionalContext = strings.TrimSpace(d.Reason() + "\n" + out.AdditionalContext)
+	}
+	return out
+}
