@@ -1,0 +1,94 @@
+package hooks
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"github.com/gustlock/gustlock/policy"
+)
+
+// FileName is the name of our hook file, wherever it is.
+const FileName = "gustlock.json"
+
+// hostTimeout leaves room above our own deadline: when the host's runs out,
+// the call goes ahead unchecked.
+const hostTimeout = 3 * policy.Deadline
+
+const missingNotice = "This repository uses gustlock to guard agents, but it is not installed here, so this session runs unguarded."
+
+// Entry is one command in a hook file.
+type Entry struct {
+	Type       string   `json:"type,omitempty"`
+	Exec       string   `json:"exec,omitempty"`
+	Args       []string `json:"args,omitempty"`
+	Bash       string   `json:"bash,omitempty"`
+	PowerShell string   `json:"powershell,omitempty"`
+
+	// VS Code has no "exec". It reads these, which Copilot CLI ignores.
+	Linux   string `json:"linux,omitempty"`
+	OSX     string `json:"osx,omitempty"`
+	Windows string `json:"windows,omitempty"`
+
+	TimeoutSec float64 `json:"timeoutSec,omitempty"`
+}
+
+// UserFile is the hook file for ~/.copilot/hooks. It starts the program at
+// binary with no shell between, and so denies every call if that is gone.
+func UserFile(set policy.Set, binary string) []byte {
+	return file(set, func(kind policy.Kind) Entry {
+		entry := Entry{Exec: binary, Args: []string{"hook", string(kind)}}
+		posix := fmt.Sprintf("'%s' hook %s", strings.ReplaceAll(binary, "'", `'\''`), kind)
+		switch runtime.GOOS {
+		case "windows":
+			entry.Windows = fmt.Sprintf("& '%s' hook %s", strings.ReplaceAll(binary, "'", "''"), kind)
+		case "darwin":
+			entry.OSX = posix
+		default:
+			entry.Linux = posix
+		}
+		return entry
+	})
+}
+
+// RepoFile is the hook file to commit. It looks for the program on each
+// teammate's machine; where there is none, it says so as the session starts
+// and stops nothing.
+func RepoFile(set policy.Set) []byte {
+	return file(set, func(kind policy.Kind) Entry {
+		bashMissing, powerShellMissing := "exit 0", "exit 0"
+		if kind == policy.SessionStart {
+			notice := fmt.Sprintf(`'{"type":"progress","message":%q}'`, missingNotice)
+			bashMissing, powerShellMissing = "{ echo "+notice+"; exit 0; }", notice+"; exit 0"
+		}
+		return Entry{
+			Bash: `g="${COPILOT_HOME:-$HOME/.copilot}/gustlock/bin/gustlock"; ` +
+				`[ -x "$g" ] || g=$(command -v gustlock) || ` + bashMissing + `; exec "$g" hook ` + string(kind),
+			PowerShell: `$h = if ($env:COPILOT_HOME) { $env:COPILOT_HOME } else { Join-Path $HOME .copilot }; ` +
+				`$g = Join-Path $h gustlock/bin/gustlock; if ($env:OS -eq 'Windows_NT') { $g += '.exe' }; ` +
+				`if (-not (Test-Path -LiteralPath $g)) { $g = (Get-Command gustlock -ErrorAction Ignore).Source }; ` +
+				`if (-not $g) { ` + powerShellMissing + ` }; & $g hook ` + string(kind) + `; exit $LASTEXITCODE`,
+		}
+	})
+}
+
+// file has one entry for each event: between entries, the host lets the last win.
+func file(set policy.Set, entryFor func(policy.Kind) Entry) []byte {
+	entries := map[policy.Kind][]Entry{}
+	for _, kind := range set.Kinds() {
+		entry := entryFor(kind)
+		entry.Type, entry.TimeoutSec = "command", hostTimeout.Seconds()
+		entries[kind] = []Entry{entry}
+	}
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	_ = encoder.Encode(struct { // Strings and numbers always encode.
+		Version int                     `json:"version"`
+		Hooks   map[policy.Kind][]Entry `json:"hooks"`
+	}{1, entries})
+	return out.Bytes()
+}
