@@ -1,0 +1,302 @@
+package shield
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/git"
+	"github.com/gustlock/gustlock/internal/shell"
+	"github.com/gustlock/gustlock/internal/text"
+)
+
+// gitValued lists the options that take a value, for the subcommands that are judged.
+func gitValued(sub string) (valued text.Words, judged bool) {
+	switch sub {
+	case "checkout":
+		return "-b -B --orphan --conflict --pathspec-from-file", true
+	case "switch":
+		return "-c -C --create --force-create --orphan", true
+	case "restore":
+		return "-s --source --pathspec-from-file", true
+	case "clean":
+		return "-e --exclude", true
+	case "commit":
+		return "-m --message -F --file -C -c --author --date --fixup --squash -t --trailer --reuse-message --cleanup", true
+	case "stash":
+		return "-m --message", true
+	case "push":
+		return "-o --push-option --repo --receive-pack --exec", true
+	}
+	return "", text.Words("add stage reset rm branch update-ref reflog gc prune filter-branch filter-repo worktree submodule checkout-index read-tree apply").Has(sub)
+}
+
+// gitCall is a git command and the checkout that it runs in.
+type gitCall struct {
+	shell.Args // after the subcommand
+	c          *shell.Command
+	co         *checkout // nil if it runs elsewhere, or where cannot be told
+	dir        string
+}
+
+func (g gitCall) Path(arg string) shell.Path { return g.c.Path(arg) }
+
+func (j *judge) checkGit(c *shell.Command) {
+	sub := c.Args[0]
+	valued, judged := gitValued(sub)
+	args := shell.ParseArgs(c.Args[1:], valued)
+	if !judged || args.Has("--help -h") {
+		return
+	}
+	g := gitCall{c: c, Args: args}
+	here := c.Path(".")
+	if here.Host == nil && !here.Below && !here.Fresh && fspath.IsDir(here.Abs) {
+		if repo := git.Find(here.Abs); repo != nil {
+			g.co, g.dir = j.checkout(repo), here.Abs
+		}
+	}
+	if sub == "push" {
+		j.checkPush(g)
+	}
+	if g.co == nil {
+		return
+	}
+	if c.Fallback {
+		// The commit that would have saved the work is what may have failed.
+		g.co.saved = slices.DeleteFunc(g.co.saved, func(s selection) bool { return !s.stashed })
+	}
+	if !j.isScratch(g.co.Root) {
+		j.checkLocalGit(sub, g)
+	}
+	g.co.noteSaves(g.dir, sub, args)
+}
+
+func (j *judge) checkLocalGit(sub string, g gitCall) {
+	force := g.Has("-f") || g.Abbreviates("--force")
+	switch sub {
+	case "reset":
+		if g.Abbreviates("--hard") {
+			j.checkDiscard(g, nil, anyChange)
+		}
+	case "checkout":
+		j.checkCheckout(g, force)
+	case "switch":
+		if force || g.Has("--discard-changes") {
+			j.checkDiscard(g, nil, anyChange)
+		}
+		g.co.branch = cmp.Or(g.Value("-c -C --create --force-create --orphan"), g.Operand(0))
+	case "restore":
+		j.checkRestore(g)
+	case "rm":
+		j.checkGitRemove(g, force)
+	case "read-tree":
+		if g.Has("-u") && g.Has("--reset") {
+			j.checkDiscard(g, nil, anyChange)
+		}
+	case "checkout-index":
+		if force && !g.Has("--prefix") && (g.Has("-a --all") || len(g.Operands) > 0) {
+			j.checkDiscard(g, g.Operands, git.Change.Unstaged)
+		}
+	case "apply":
+		if g.Has("-R --reverse") && !g.Has("--check --cached") && j.comesFrom(g.c.Stdin, isPlainDiff) {
+			j.checkDiscard(g, nil, git.Change.Unstaged)
+		}
+	case "clean":
+		j.checkClean(g, force)
+	case "worktree":
+		if tree := g.Path(g.Operand(1)); g.Operand(0) == "remove" && force && !tree.Below && git.Open(tree.Abs) != nil {
+			j.checkWork([]effect{sweeping(tree.Abs)}, deleteWork)
+		}
+	case "submodule":
+		j.checkSubmodules(g, force)
+	default:
+		j.checkHistory(sub, g)
+	}
+}
+
+func anyChange(c git.Change) bool { return c.Staged() || c.Unstaged() }
+
+func isPlainDiff(c *shell.Command) bool {
+	return c.Name == "git" && (slices.Equal(c.Args, []string{"diff"}) || slices.Equal(c.Args, []string{"diff", "HEAD"}))
+}
+
+// comesFrom reports whether text may hold the output of such a command, however filtered.
+func (j *judge) comesFrom(text string, is func(*shell.Command) bool) bool {
+	return j.source(text, is) != nil
+}
+
+func (j *judge) source(text string, is func(*shell.Command) bool) *shell.Command {
+	seen := map[*shell.Command]bool{}
+	for queue := j.script.Sources(text); len(queue) > 0; queue = queue[1:] {
+		if c := queue[0]; is(c) {
+			return c
+		} else if !seen[c] {
+			seen[c] = true
+			queue = append(queue, j.script.Sources(c.Stdin)...)
+		}
+	}
+	return nil
+}
+
+func (j *judge) checkCheckout(g gitCall, force bool) {
+	created := g.Value("-b -B --orphan")
+	tree, pathspecs := g.Operand(0), g.From(1)
+	switch {
+	case g.Has("-p --patch"):
+		return
+	case created != "":
+		pathspecs = nil
+	case g.Dashes == 0 || g.Dashes < 0 && j.isPathspec(g, tree):
+		tree, pathspecs = "", g.Operands
+	}
+	switch {
+	case len(pathspecs) > 0 && tree == "":
+		j.checkDiscard(g, pathspecs, func(c git.Change) bool { return c.Unstaged() && !c.Conflicted() })
+	case len(pathspecs) > 0:
+		j.checkDiscard(g, pathspecs, func(c git.Change) bool { return anyChange(c) && !c.Conflicted() })
+	default:
+		if force {
+			j.checkDiscard(g, nil, anyChange)
+		}
+		g.co.branch = cmp.Or(created, tree, g.co.branch)
+	}
+}
+
+// isPathspec decides as git checkout does: a word is a revision if it can be.
+func (j *judge) isPathspec(g gitCall, word string) bool {
+	if !shell.Known(word) {
+		return g.Path(word).Search != nil || j.comesFrom(word, listsChanges)
+	}
+	if word == "" || !strings.ContainsAny(word, "*?:") && !fspath.Exists(fspath.Join(g.dir, word)) {
+		return false
+	}
+	if word == "." || word == ":/" {
+		return true
+	}
+	commit, err := g.co.Query(j.ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", word+"^{commit}")
+	return j.answered(err) && commit == ""
+}
+
+// listsChanges reports a command that prints the names of all changed files.
+func listsChanges(c *shell.Command) bool {
+	args := shell.ParseArgs(c.Args, "")
+	if c.Name != "git" || len(args.Operands) > 1 && args.Operand(1) != "HEAD" || args.Has("--diff-filter -d --deleted") {
+		return false
+	}
+	return args.Operand(0) == "diff" && args.Has("--name-only") || args.Operand(0) == "ls-files" || args.Operand(0) == "status"
+}
+
+func (j *judge) checkRestore(g gitCall) {
+	staged := g.Has("-S --staged")
+	if staged && !g.Has("-W --worktree") || g.Has("-p --patch") || len(g.Operands) == 0 {
+		return
+	}
+	j.checkDiscard(g, g.Operands, func(c git.Change) bool { return (c.Unstaged() || staged && c.Staged()) && !c.Conflicted() })
+}
+
+func (j *judge) checkGitRemove(g gitCall, force bool) {
+	if g.Has("--cached -n --dry-run") || len(g.Operands) == 0 {
+		return
+	}
+	for _, arg := range g.Operands {
+		if p := g.Path(arg); p.Abs != "" {
+			j.checkProtected(effect{Path: p, recursive: g.Has("-r")})
+		}
+	}
+	if force { // Otherwise git refuses to lose changes.
+		j.checkDiscard(g, g.Operands, anyChange)
+	}
+}
+
+// checkDiscard judges a command that puts tracked files back to an older state.
+func (j *judge) checkDiscard(g gitCall, words []string, loses func(git.Change) bool) {
+	pathspecs, named := j.pathspecs(g, words)
+	if len(words) > 0 && len(pathspecs) == 0 {
+		return
+	}
+	var lost []string
+	for _, change := range j.status(g.co, git.Tracked, g.dir, pathspecs...) {
+		if loses(change) && !j.isScratch(change.Path) && !j.isSaved(g.co, change) {
+			lost = append(lost, change.Path)
+		}
+	}
+	if len(lost) == 0 {
+		return
+	}
+	rule, stash := gitDiscard, []string{"git", "stash", "push"}
+	if named && len(pathspecs) <= 5 {
+		rule, stash = gitDiscardFile, append(append(stash, "--"), pathspecs...)
+	}
+	j.report(rule, "This would discard uncommitted changes to %s, which cannot be undone. Use %s instead: it clears them too, but keeps a copy.",
+		j.list(lost), suggestion(stash...))
+}
+
+// pathspecs drops the words that are unknown, or outside the checkout, where
+// git would refuse. named is set if each of the rest names one file.
+func (j *judge) pathspecs(g gitCall, words []string) (pathspecs []string, named bool) {
+	named = len(words) > 0
+	for _, word := range words {
+		p := g.Path(word)
+		switch {
+		case j.comesFrom(word, listsChanges):
+			word = "."
+		case !shell.Known(word) || word == "" || word[0] != ':' && !fspath.Within(p.Abs, g.co.Root):
+			continue
+		}
+		named = named && !p.Swept && word != "." && !strings.ContainsAny(word, "*?:") && !fspath.IsDir(p.Abs)
+		pathspecs = append(pathspecs, word)
+	}
+	return pathspecs, named
+}
+
+func (j *judge) checkClean(g gitCall, force bool) {
+	if g.Has("-n --dry-run -i --interactive") {
+		return
+	}
+	if !force {
+		required, err := g.co.Query(j.ctx, "config", "--type=bool", "--get", "clean.requireForce")
+		if !j.answered(err) || required != "false" {
+			return
+		}
+	}
+	var options []string
+	for _, option := range []text.Words{"-d", "-x", "-X"} {
+		if g.Has(option) {
+			options = append(options, string(option))
+		}
+	}
+	for range g.Values("-f --force") { // Twice, it takes nested repositories too.
+		options = append(options, "-f")
+	}
+	for _, pattern := range g.Values("-e --exclude") {
+		options = append(options, "--exclude="+pattern)
+	}
+	pathspecs, named := j.pathspecs(g, g.Operands)
+	if len(g.Operands) > 0 && len(pathspecs) == 0 || g.Has("-x") && g.Has("-X") {
+		return
+	}
+	paths, err := g.co.WouldClean(j.ctx, g.dir, options, pathspecs)
+	if !j.answered(err) {
+		return
+	}
+	var list []effect
+	for _, abs := range paths {
+		e := sweeping(abs)
+		e.Swept = !named
+		j.checkProtected(e)
+		list = append(list, e)
+	}
+	j.checkWork(list, gitClean)
+}
+
+func (j *judge) checkSubmodules(g gitCall, force bool) {
+	if verb := g.Operand(0); !force || verb != "update" && verb != "deinit" {
+		return
+	}
+	for _, submodule := range g.co.Submodules() {
+		if len(g.From(1)) == 0 || slices.ContainsFunc(g.From(1), func(arg string) bool { return fspath.Within(submodule.Root, g.Path(arg).Abs) }) {
+			j.checkDiscard(gitCall{c: g.c, co: j.checkout(submodule), dir: submodule.Root}, nil, anyChange)
+		}
+	}
+}

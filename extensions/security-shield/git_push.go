@@ -1,0 +1,129 @@
+package shield
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gustlock/gustlock/internal/shell"
+	"github.com/gustlock/gustlock/internal/text"
+)
+
+const sharedBranches text.Words = "main master trunk develop development dev next stable release production prod staging"
+
+// pushed is one ref that a push changes.
+type pushed struct {
+	name            string // a branch or a tag, without "refs/heads/"
+	forced, deleted bool
+}
+
+func (j *judge) checkPush(g gitCall) {
+	force, lease := g.Has("-f --force"), g.Has("--force-with-lease")
+	remote := cmp.Or(g.Operand(0), "origin")
+	if g.Has("-n --dry-run") || isLocalRemote(remote) && j.isScratch(g.Path(remote).Abs) {
+		return
+	}
+	if g.Has("--mirror") || g.Has("--all --branches") && (force || lease || g.Has("--prune")) {
+		j.report(pushRewritesShared, "This would make every branch of %s match this clone, and erase commits and branches that only the remote has. Push one branch: %s.",
+			text.Quote(shell.Show(withoutLogin(remote))), suggestion("git", "push", "origin", "HEAD"))
+		return
+	}
+	for _, ref := range j.pushedRefs(g) {
+		name := shell.Show(ref.name)
+		switch ref.forced = ref.forced || force; {
+		case !ref.forced && !ref.deleted && !lease:
+		case isTag(ref.name):
+			j.report(pushChangesTag, "This would move or delete the published tag %s, which others may have built on. Publish a new one instead; %s lists those in use.",
+				text.Quote(name), suggestion("git", "tag", "--list"))
+		case ref.deleted && j.isShared(g, remote, ref.name):
+			j.report(pushRewritesShared, "This would delete the shared branch %s on the remote. Delete only branches of your own; %s lists those that are merged.",
+				text.Quote(name), suggestion("git", "branch", "-r", "--merged"))
+		case j.isShared(g, remote, ref.name):
+			j.report(pushRewritesShared, "This would rewrite the shared branch %s, and erase commits that others have pushed or built on. Undo commits with %s, or push a branch of your own.",
+				text.Quote(name), suggestion("git", "revert", "HEAD"))
+		case ref.forced && !ref.deleted:
+			j.report(pushForce, "A plain force would erase whatever someone else has pushed to %s meanwhile. Use %s, which checks first.",
+				text.Quote(name), suggestion(withLease(g)...))
+		}
+	}
+}
+
+func isLocalRemote(remote string) bool { return strings.IndexAny(remote, "/.") == 0 }
+
+// withoutLogin drops the "user:token@" of a URL.
+func withoutLogin(remote string) string {
+	scheme, rest, isURL := strings.Cut(remote, "://")
+	if at := strings.LastIndexByte(rest, '@'); isURL && at >= 0 {
+		return scheme + "://" + rest[at+1:]
+	}
+	return remote
+}
+
+func withLease(g gitCall) []string {
+	words := []string{"git", "push", "--force-with-lease"}
+	for _, operand := range g.Operands {
+		if !shell.Known(operand) {
+			return words[:3]
+		}
+		words = append(words, strings.TrimPrefix(withoutLogin(operand), "+"))
+	}
+	return words
+}
+
+func (j *judge) pushedRefs(g gitCall) []pushed {
+	refspecs := g.From(1)
+	if g.Has("--tags") {
+		refspecs = append(slices.Clone(refspecs), "refs/tags/*")
+	}
+	if len(refspecs) == 0 {
+		refspecs = []string{"HEAD"}
+	}
+	var refs []pushed
+	for _, refspec := range refspecs {
+		refspec, forced := strings.CutPrefix(refspec, "+")
+		source, target, both := strings.Cut(refspec, ":")
+		if !both {
+			target = source
+		}
+		if target == "HEAD" || target == "@" || j.comesFrom(target, printsBranch) {
+			target = j.branch(g)
+		}
+		refs = append(refs, pushed{
+			name: strings.TrimPrefix(target, "refs/heads/"), forced: forced,
+			deleted: g.Has("-d --delete") || both && source == "" && target != "",
+		})
+	}
+	return refs
+}
+
+func printsBranch(c *shell.Command) bool {
+	args := shell.ParseArgs(c.Args, "")
+	return c.Name == "git" && (args.Has("--show-current") || args.Has("--abbrev-ref --short") && args.Operand(1) == "HEAD")
+}
+
+// branch returns the branch that the command runs on, or "HEAD".
+func (j *judge) branch(g gitCall) string {
+	if g.co == nil {
+		return "HEAD"
+	}
+	current, err := g.co.Branch(j.ctx)
+	j.answered(err)
+	return cmp.Or(g.co.branch, current, "HEAD")
+}
+
+func isTag(name string) bool {
+	rest, versioned := strings.CutPrefix(name, "v")
+	return strings.HasPrefix(name, "refs/tags/") || versioned && rest != "" && strings.Trim(rest, "0123456789.") == ""
+}
+
+func (j *judge) isShared(g gitCall, remote, branch string) bool {
+	if sharedBranches.Has(branch) || strings.Contains(branch, "*") ||
+		slices.ContainsFunc([]string{"release/", "releases/", "release-"}, func(prefix string) bool { return strings.HasPrefix(branch, prefix) }) {
+		return true
+	}
+	if g.co == nil || strings.ContainsAny(remote, ":/") {
+		return false
+	}
+	main, err := g.co.DefaultBranch(j.ctx, remote)
+	return j.answered(err) && main != "" && main == branch
+}

@@ -1,0 +1,63 @@
+package shell
+
+import (
+	"cmp"
+	"path"
+	"strings"
+)
+
+// content returns what the script has put into a file, or a hole.
+func (r *reader) content(word string, st *state, io streams) string {
+	if word == "-" || word == "/dev/stdin" {
+		return io.stdin()
+	}
+	if content, ok := r.written(word, st); ok {
+		return content
+	}
+	return unknown
+}
+
+func (r *reader) written(word string, st *state) (string, bool) {
+	if word == "/dev/null" {
+		return "", true
+	}
+	content, ok := r.files[st.resolve(word)]
+	return content, ok && st.host == nil
+}
+
+func (r *reader) write(word, content string, appends bool, st *state) {
+	if appends {
+		content = r.content(word, st, streams{}) + "\n" + content
+	}
+	if st.host == nil && r.spend(len(content)) {
+		r.files[st.resolve(word)] = content
+	}
+}
+
+// noteFiles remembers the folders and files that a command makes, since later
+// commands may enter or run them.
+func (r *reader) noteFiles(c *Command, st *state, io streams) {
+	switch c.Name {
+	case WriteFile, AppendFile:
+		for _, file := range c.Args {
+			r.write(file, io.stdin(), c.Name == AppendFile, st)
+		}
+	case "tee":
+		args := ParseArgs(c.Args, "")
+		for _, file := range args.Operands {
+			r.write(file, io.stdin(), args.Has("-a --append"), st)
+		}
+	case "mkdir":
+		for _, dir := range ParseArgs(c.Args, "-m --mode").Operands {
+			r.makeDir(dir, st)
+		}
+	case "git":
+		args := ParseArgs(c.Args, "-b --branch --depth -o --origin -c --config --filter --reference")
+		switch args.Operand(0) {
+		case "clone":
+			r.makeDir(cmp.Or(args.Operand(2), strings.TrimSuffix(path.Base(args.Operand(1)), ".git")), c.state)
+		case "init":
+			r.makeDir(args.Operand(1), c.state)
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package shell
+
+import (
+	"errors"
+	"io"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+const (
+	// maxParserFrames is far above what MaxDepth levels take.
+	maxParserFrames = 5000
+	maxSyntaxErrors = 20
+)
+
+// parse returns every statement that can be made out. bash runs a script up to
+// a syntax error; what follows one is read too, in case only our parser objects.
+func parse(source string) ([]*syntax.Stmt, error) {
+	var all []*syntax.Stmt
+	for range maxSyntaxErrors {
+		stmts, err := parseToError(source)
+		if err == nil || errors.Is(err, errTooDeep) {
+			return append(all, stmts...), err
+		}
+		if delimiter, ok := openHeredoc(err); ok {
+			source += "\n" + delimiter // bash lets the end of the script close it.
+			continue
+		}
+		all = append(all, stmts...)
+		_, source, _ = strings.Cut(source[min(errorOffset(err), len(source)):], "\n")
+	}
+	return all, nil
+}
+
+func parseToError(source string) ([]*syntax.Stmt, error) {
+	var stmts []*syntax.Stmt
+	for stmt, err := range syntax.NewParser().StmtsSeq(shallowReader{strings.NewReader(source)}) {
+		if err != nil {
+			return stmts, err
+		}
+		stmts = append(stmts, stmt)
+	}
+	return stmts, nil
+}
+
+func openHeredoc(err error) (delimiter string, ok bool) {
+	parseErr, _ := errors.AsType[syntax.ParseError](err)
+	quoted, ok := strings.CutPrefix(parseErr.Text, "unclosed here-document ")
+	delimiter, err = strconv.Unquote(quoted)
+	return delimiter, ok && err == nil
+}
+
+func errorOffset(err error) int {
+	if langErr, ok := errors.AsType[syntax.LangError](err); ok {
+		return int(langErr.Pos.Offset())
+	}
+	parseErr, _ := errors.AsType[syntax.ParseError](err)
+	return int(parseErr.Pos.Offset())
+}
+
+// shallowReader stops the parser, which has no limit of its own, once it has
+// recursed too far. It reads a kilobyte at a time, so this is checked often
+// enough, whichever construct it is that nests.
+type shallowReader struct{ io.Reader }
+
+func (s shallowReader) Read(p []byte) (int, error) {
+	if runtime.Callers(maxParserFrames, make([]uintptr, 1)) > 0 {
+		return 0, errTooDeep
+	}
+	return s.Reader.Read(p)
+}

@@ -1,0 +1,225 @@
+package shell
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/text"
+)
+
+// maxStates bounds how many ways through a script are followed apart.
+const maxStates = 8
+
+// shellVariables are set by bash itself, to values that cannot be foreseen.
+const shellVariables text.Words = "RANDOM SRANDOM SECONDS LINENO UID EUID PPID BASH BASHPID BASH_SOURCE BASH_VERSION " +
+	"BASH_REMATCH FUNCNAME HOSTNAME HOSTTYPE OSTYPE MACHTYPE OPTARG OPTIND REPLY PIPESTATUS EPOCHSECONDS EPOCHREALTIME " +
+	"SHLVL OLDPWD _ $ ! ? -"
+
+// state is a shell at one point on one way through a script. It is never
+// changed, only copied, so equal states are cheap to tell.
+type state struct {
+	dir  string
+	host *Host
+	vars *binding
+
+	errExit, noUnset, dotGlob, globStar bool
+
+	// sourced is set once unseen code has run, which may have set any variable.
+	sourced bool
+}
+
+// binding is the newest link in a list of assignments. One without a name
+// marks the start of a new process.
+type binding struct {
+	name     string
+	values   []string // one for a scalar; nil for a variable that was unset
+	exported bool
+	older    *binding
+	length   int
+}
+
+// The positional parameters and pushd's stack are variables that no script can name.
+const (
+	positional = "@"
+	dirStack   = "<dirs>"
+)
+
+func (st *state) with(change func(*state)) *state {
+	changed := *st
+	change(&changed)
+	return &changed
+}
+
+func (st *state) bind(name string, values []string, exported bool) *state {
+	return st.with(func(changed *state) {
+		changed.vars = &binding{name, values, exported, st.vars, st.vars.len() + 1}
+	})
+}
+
+func (b *binding) len() int {
+	if b == nil {
+		return 0
+	}
+	return b.length
+}
+
+// set assigns a variable, which stays exported if it was.
+func (st *state) set(name string, values ...string) *state {
+	if values == nil {
+		values = []string{}
+	}
+	_, exported := os.LookupEnv(name)
+	if b := st.find(name); b != nil {
+		exported = b.exported
+	}
+	return st.bind(name, values, exported)
+}
+
+func (st *state) export(name, value string) *state {
+	return st.bind(name, []string{value}, true)
+}
+
+// child is the state in which a new process starts.
+func (st *state) child() *state {
+	return (&state{dir: st.dir, host: st.host, vars: st.vars, sourced: st.sourced}).bind("", nil, false)
+}
+
+// on is the state in which a command starts elsewhere.
+func on(host *Host, dir string) *state {
+	return (&state{dir: dir, host: host, sourced: true}).export("HOME", RemoteHome)
+}
+
+func (st *state) in(dir string) *state {
+	if dir == st.dir {
+		return st
+	}
+	return st.set("OLDPWD", st.dir).with(func(changed *state) { changed.dir = dir })
+}
+
+func (st *state) find(name string) *binding {
+	inherited := false
+	for b := st.vars; b != nil; b = b.older {
+		inherited = inherited || b.name == ""
+		if b.name == name && (b.exported || !inherited) {
+			return b
+		}
+	}
+	return nil
+}
+
+func (st *state) lookup(name string) (values []string, set bool) {
+	if name == "PWD" {
+		return []string{st.dir}, true
+	}
+	if b := st.find(name); b != nil {
+		return b.values, b.values != nil
+	}
+	if name == positional || name == dirStack {
+		return nil, false
+	}
+	if shellVariables.Has(name) {
+		return []string{unknown}, true
+	}
+	if value, ok := os.LookupEnv(name); ok && st.host == nil {
+		return []string{value}, true
+	}
+	if name == "HOME" && fspath.Home() != "" {
+		return []string{fspath.Home()}, true
+	}
+	if st.sourced {
+		return []string{unknown}, true
+	}
+	return nil, false
+}
+
+func (st *state) get(name string) string {
+	values, _ := st.lookup(name)
+	if len(values) == 0 {
+		return ""
+	}
+	return values[0]
+}
+
+// resolve makes a word an absolute path, by its text alone.
+func (st *state) resolve(word string) string {
+	if word = filepath.ToSlash(word); strings.IndexFunc(word, isHole) == 0 {
+		return word
+	}
+	return fspath.Join(st.dir, word)
+}
+
+// flow is the states in which a statement can end, by its exit status.
+type flow struct{ ok, failed []*state }
+
+func succeed(states ...*state) flow { return flow{ok: states} }
+func fail(states ...*state) flow    { return flow{failed: states} }
+func either(states ...*state) flow  { return flow{states, states} }
+
+func (f flow) all() []*state { return union(f.ok, f.failed) }
+
+func (f flow) or(g flow) flow { return flow{union(f.ok, g.ok), union(f.failed, g.failed)} }
+
+// seenFrom is what the shell in state st learns of a process that it started.
+func (f flow) seenFrom(st *state) flow {
+	switch {
+	case len(f.ok) > 0 && len(f.failed) == 0:
+		return succeed(st)
+	case len(f.failed) > 0 && len(f.ok) == 0:
+		return fail(st)
+	}
+	return either(st)
+}
+
+func union(a, b []*state) []*state {
+	a = slices.Clip(a)
+	for _, st := range b {
+		if !slices.ContainsFunc(a, func(other *state) bool { return *other == *st }) {
+			a = append(a, st)
+		}
+	}
+	if len(a) > maxStates {
+		return thin(a)
+	}
+	return a
+}
+
+// thin merges states that are in the same folder.
+func thin(states []*state) []*state {
+	var merged []*state
+	for _, st := range states {
+		if i := slices.IndexFunc(merged, func(other *state) bool { return other.dir == st.dir }); i >= 0 {
+			merged[i] = merge(merged[i], st)
+		} else if len(merged) < maxStates {
+			merged = append(merged, st)
+		}
+	}
+	return merged
+}
+
+// merge forgets the variables in which a and b differ.
+func merge(a, b *state) *state {
+	var names []string
+	x, y := a.vars, b.vars
+	for x != y {
+		if x.len() < y.len() {
+			x, y = y, x
+		}
+		if x.name != "" && !slices.Contains(names, x.name) {
+			names = append(names, x.name)
+		}
+		x = x.older
+	}
+	merged := a.with(func(st *state) { st.vars, st.sourced = x, a.sourced || b.sourced })
+	for _, name := range names {
+		values, _ := a.lookup(name)
+		if other, _ := b.lookup(name); !slices.Equal(values, other) {
+			values = []string{blur(a.get(name), b.get(name))}
+		}
+		own := a.find(name)
+		merged = merged.bind(name, values, own == nil || own.exported)
+	}
+	return merged
+}
