@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/gustlock/gustlock/internal/diag"
+	"github.com/gustlock/gustlock/internal/doctor"
+	"github.com/gustlock/gustlock/internal/install"
+)
+
+type doctorCommand struct {
+	JSON bool `help:"Print the report as JSON."`
+}
+
+func (*doctorCommand) Help() string {
+	return `Sends a harmless probe through each installed hook file and extension, as
+Copilot would. Exits with 1 if you are not protected.
+
+Example:
+
+	gustlock doctor --json`
+}
+
+func (c *doctorCommand) Run(ctx context.Context, app *App) error {
+	source, err := install.NewSource(app.Set)
+	if err != nil {
+		return err
+	}
+	dir, err := workingDir()
+	if err != nil {
+		return err
+	}
+	report := doctor.Examine(ctx, source, dir)
+	switch {
+	case c.JSON:
+		err = app.printJSON(report)
+	case report.Protected:
+		diag.Print(app.Stdout, report.Diagnostics)
+		fmt.Fprintln(app.Stdout, "\nYou are protected.")
+	default:
+		diag.Print(app.Stdout, report.Diagnostics)
+		fmt.Fprintln(app.Stdout, "\nYou are NOT protected.")
+	}
+	if err == nil && !report.Protected {
+		return errReported
+	}
+	return err
+}

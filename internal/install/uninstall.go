@@ -1,0 +1,90 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/gustlock/gustlock/internal/journal"
+)
+
+// Uninstall removes the routes; given none, all of the user's own. The
+// program goes with the last route, and the user's config stays.
+func (in *Installer) Uninstall(ctx context.Context, routes Routes) error {
+	return in.locked(ctx, func() error {
+		everything := !routes.Hooks && routes.Repo == "" && len(routes.Extensions) == 0
+		if everything {
+			routes = in.manifest.Routes()
+		}
+		recorded := len(in.manifest.Files)
+		for _, file := range slices.Backward(in.Files(routes)) {
+			if file.Path != in.programPath() {
+				if err := in.remove(file); err != nil {
+					return err
+				}
+			}
+		}
+		left := in.manifest.Routes()
+		if len(left.Extensions) == 0 {
+			if err := in.restoreSettings(); err != nil {
+				return err
+			}
+		}
+		// A hook file that was kept would deny every call without its program.
+		if left.Hooks || len(left.Extensions) > 0 || !everything && len(in.manifest.Files) > 1 {
+			return nil
+		}
+		err := in.remove(File{in.programPath(), in.Program, 0o700})
+		if in.manifest.Files[in.manifest.key(in.programPath())] == "" {
+			clear(in.manifest.Files) // A repository's hook file belongs to the repository.
+		}
+		if recorded == 0 && routes.Repo == "" {
+			in.say("nothing", "is installed in "+string(in.Home))
+		}
+		return err
+	})
+}
+
+func (in *Installer) remove(file File) error {
+	key := in.manifest.key(file.Path)
+	state, err := in.manifest.State(file)
+	switch {
+	case err != nil:
+		return err
+	case state == Missing:
+	case state == Current || state == Stale || in.mayDiscard("Remove", file.Path, state):
+		if in.do("remove", "removed", file.Path); !in.DryRun {
+			err = os.Remove(file.Path)
+		}
+	default:
+		return nil
+	}
+	if err == nil {
+		delete(in.manifest.Files, key)
+	}
+	return err
+}
+
+func (in *Installer) removeOwnFiles(lock string) error {
+	var errs []error
+	for _, path := range append(journal.Files(in.Home), manifestPath(in.Home), lock) {
+		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+			errs = append(errs, err)
+		}
+	}
+	in.removeEmptyFolders()
+	return errors.Join(errs...)
+}
+
+// removeEmptyFolders removes those that install made and nothing else has filled.
+func (in *Installer) removeEmptyFolders() {
+	m := in.manifest
+	slices.SortFunc(m.Folders, func(a, b string) int { return cmp.Or(len(m.path(b))-len(m.path(a)), cmp.Compare(a, b)) })
+	m.Folders = slices.DeleteFunc(slices.Compact(m.Folders), func(key string) bool {
+		info, err := os.Lstat(m.path(key))
+		return err != nil || !info.IsDir() || os.Remove(m.path(key)) == nil
+	})
+}
