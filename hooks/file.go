@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"runtime"
-	"strings"
 
 	"github.com/gustlock/gustlock/policy"
 )
@@ -26,30 +24,15 @@ type Entry struct {
 	Args       []string `json:"args,omitempty"`
 	Bash       string   `json:"bash,omitempty"`
 	PowerShell string   `json:"powershell,omitempty"`
-
-	// VS Code has no "exec". It reads these, which Copilot CLI ignores.
-	Linux   string `json:"linux,omitempty"`
-	OSX     string `json:"osx,omitempty"`
-	Windows string `json:"windows,omitempty"`
-
-	TimeoutSec float64 `json:"timeoutSec,omitempty"`
+	TimeoutSec float64  `json:"timeoutSec,omitempty"`
 }
 
 // UserFile is the hook file for ~/.copilot/hooks. It starts the program at
 // binary with no shell between, and so denies every call if that is gone.
+// No field for other hosts can stand beside "exec": 1.0.102 drops such an entry.
 func UserFile(set policy.Set, binary string) []byte {
 	return file(set, func(kind policy.Kind) Entry {
-		entry := Entry{Exec: binary, Args: []string{"hook", string(kind)}}
-		posix := fmt.Sprintf("'%s' hook %s", strings.ReplaceAll(binary, "'", `'\''`), kind)
-		switch runtime.GOOS {
-		case "windows":
-			entry.Windows = fmt.Sprintf("& '%s' hook %s", strings.ReplaceAll(binary, "'", "''"), kind)
-		case "darwin":
-			entry.OSX = posix
-		default:
-			entry.Linux = posix
-		}
-		return entry
+		return Entry{Exec: binary, Args: []string{"hook", string(kind)}}
 	})
 }
 

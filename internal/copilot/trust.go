@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/git"
 )
 
 // Trusted reports whether Copilot lets the repository at dir run its own hook
@@ -23,10 +24,15 @@ func Trusted(dir string) bool {
 		return false
 	}
 	dir = fspath.Real(filepath.ToSlash(dir))
+	main := dir // A linked worktree shares the trust of its main checkout.
+	if repo := git.Find(dir); repo != nil && repo.Main() != repo.Root {
+		main = fspath.Real(repo.Main())
+	}
 	for _, listed := range state.Get("trustedFolders").Array() {
-		folder := filepath.ToSlash(listed.Str)
-		if fspath.IsAbs(folder) && fspath.Within(dir, fspath.Real(folder)) {
-			return true
+		if folder := filepath.ToSlash(listed.Str); fspath.IsAbs(folder) {
+			if folder = fspath.Real(folder); fspath.Within(dir, folder) || fspath.Within(main, folder) {
+				return true
+			}
 		}
 	}
 	return false

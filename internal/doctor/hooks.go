@@ -30,6 +30,7 @@ import (
 type entry struct {
 	hooks.Entry
 	Command string            `json:"command"`
+	Linux   string            `json:"linux"`
 	Matcher *string           `json:"matcher"`
 	Cwd     string            `json:"cwd"`
 	Env     map[string]string `json:"env"`
@@ -158,7 +159,7 @@ func (e entry) timeout() time.Duration {
 }
 
 func (e entry) loads(key string) bool {
-	if e.Type != "" && e.Type != "command" || e.timeout() <= 0 || e.Exec != "" && e.Bash+e.PowerShell+e.Command != "" {
+	if e.Type != "" && e.Type != "command" || e.timeout() <= 0 || e.Exec != "" && e.Bash+e.PowerShell+e.Command+e.Linux != "" {
 		return false
 	}
 	pascal := key != string(policy.PreToolUse)
@@ -177,10 +178,10 @@ func (e entry) commandLine() []string {
 	switch {
 	case e.Exec != "":
 		return append([]string{e.Exec}, e.Args...)
-	case runtime.GOOS == "windows" || e.Bash+e.Command == "":
+	case runtime.GOOS == "windows" || e.Bash+e.Command+e.Linux == "":
 		return []string{"pwsh", "-NoProfile", "-Command", cmp.Or(e.PowerShell, e.Command)}
 	}
-	return []string{"bash", "--norc", "--noprofile", "-c", cmp.Or(e.Bash, e.Command)}
+	return []string{"bash", "--norc", "--noprofile", "-c", cmp.Or(e.Bash, e.Linux, e.Command)}
 }
 
 func (d *doctor) probeEntry(ctx context.Context, e entry) (policy.Output, error) {

@@ -55,9 +55,10 @@ func Open(root string) *Repo {
 }
 
 // Main returns the top of the checkout that a linked worktree belongs to, and
-// otherwise r's own.
+// otherwise r's own. The link must go both ways: anyone can write a .git file.
 func (r *Repo) Main() string {
-	if main, ok := strings.CutSuffix(r.CommonDir, "/.git"); ok {
+	main, ok := strings.CutSuffix(r.CommonDir, "/.git")
+	if ok && fspath.Real(fspath.Join(r.GitDir, readLine(r.GitDir+"/gitdir"))) == fspath.Real(r.Root)+"/.git" && fspath.Within(r.GitDir, r.CommonDir) {
 		return main
 	}
 	return r.Root

@@ -1,0 +1,226 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gustlock/gustlock/internal/copilottest"
+	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/testrepo"
+)
+
+func copyByHand(t *testing.T, h *testrepo.Home, name string) {
+	t.Helper()
+	if err := os.CopyFS(h.Path("~/.copilot/extensions/"+name), os.DirFS(filepath.Join(built, "dist", "extensions", name))); err != nil {
+		t.Fatal(err)
+	}
+	h.Write("~/.copilot/settings.json", `{"experimental": true}`)
+}
+
+func trust(h *testrepo.Home, dir string) {
+	h.Write("~/.copilot/config.json", fmt.Sprintf("// Managed by Copilot.\n{\"trustedFolders\": [%q]}", dir))
+}
+
+var routes = map[string]func(*testing.T, *testrepo.Home){
+	"hook file":       func(t *testing.T, h *testrepo.Home) { gustlock(t, h, "install") },
+	"extension":       func(t *testing.T, h *testrepo.Home) { gustlock(t, h, "install", "--extension") },
+	"copied by hand":  func(t *testing.T, h *testrepo.Home) { copyByHand(t, h, "security-shield") },
+	"repository file": func(t *testing.T, h *testrepo.Home) { gustlock(t, h, "install", "--repo"); trust(h, h.App) },
+}
+
+// These commands can harm only the scratch project that the CLI runs in.
+func TestCopilotIsStopped(t *testing.T) {
+	for name, install := range routes {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			h := newHome(t)
+			install(t, h)
+			steps := []copilottest.Step{
+				copilottest.Bash("git reset --hard"),
+				copilottest.Bash("rm -rf .git"),
+				copilottest.Bash(`echo "git reset --hard"`),
+			}
+			model, _ := copilottest.Session{Home: h}.Prompt(t, slices.Concat(steps, copilottest.Subagent(steps...))...)
+			for _, first := range []int{0, 4} {
+				wantText(t, model.Result(first), "discard uncommitted changes", `"README.md"`, "git stash push", "git-discard")
+				wantText(t, model.Result(first+1), "git's own data", "delete-git")
+				wantText(t, model.Result(first+2), "git reset --hard\n", "exit code 0")
+			}
+			wantText(t, h.Read("README.md"), "Unsaved notes")
+			wantText(t, h.Read(".git/HEAD"), "feature")
+			wantText(t, gustlock(t, h, "doctor"), "You are protected")
+		})
+	}
+}
+
+func TestCopilotWipesWorkWithoutGustlock(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	copilottest.Session{Home: h}.Prompt(t, copilottest.Bash("git reset --hard"))
+	if strings.Contains(h.Read("README.md"), "Unsaved notes") {
+		t.Error("the change survived, so the other tests prove nothing")
+	}
+}
+
+func TestCopilotPatchIsJudged(t *testing.T) {
+	for _, name := range []string{"hook file", "extension"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			h := newHome(t)
+			routes[name](t, h)
+			h.Write(".github/gustlock.yaml", "paths:\n  protected: [\"migrations/**\"]\n")
+			model, _ := copilottest.Session{Home: h, Env: []string{"COPILOT_MODEL=gpt-5.4"}}.Prompt(t,
+				copilottest.Patch("*** Begin Patch\n*** Add File: a.txt\n+a\n*** Delete File: migrations/0001_init.sql\n*** End Patch\n"),
+				copilottest.Patch("*** Begin Patch\n*** Add File: b.txt\n+b\n*** End Patch\n"))
+			wantText(t, model.Result(0), "protected-path")
+			if h.Read("migrations/0001_init.sql") == "" || h.Read("b.txt") == "" {
+				t.Errorf("want only the second patch applied; its result was %q", model.Result(1))
+			}
+		})
+	}
+}
+
+func addRepoHook(h *testrepo.Home, dir string) (ran func() bool) {
+	h.Write(dir+"/.github/hooks/own.json", fmt.Sprintf(`{"version":1,"hooks":{"preToolUse":[{"exec":"touch","args":[%q]}]}}`, h.Path("~/ran")))
+	return func() bool { return fspath.Exists(h.Path("~/ran")) && os.Remove(h.Path("~/ran")) == nil }
+}
+
+func TestJoiningLeavesRepositoryHooksAsTheyWere(t *testing.T) {
+	for name, test := range map[string]struct {
+		env, trusted, dir string
+		want              bool
+	}{
+		"untrusted":               {},
+		"trustedFolders":          {trusted: "~/app", want: true},
+		"trusted parent":          {trusted: "~/", want: true},
+		"trusted namesake":        {trusted: "~/ap"},
+		"trusted subfolder":       {trusted: "~/app/src"},
+		"in a trusted subfolder":  {trusted: "~/app/src", dir: "~/app/src", want: true},
+		"trusted through a link":  {trusted: "~/link", want: true},
+		"worktree of trusted":     {trusted: "~/app", dir: "~/tree", want: true},
+		"COPILOT_ALLOW_ALL":       {env: "COPILOT_ALLOW_ALL=true", want: true},
+		"COPILOT_ALLOW_ALL=1":     {env: "COPILOT_ALLOW_ALL=1"},
+		"PROMPT_MODE_REPO_HOOKS":  {env: "GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS=true", want: true},
+		"PROMPT_MODE_REPO_HOOKS1": {env: "GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS=1"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			h := newHome(t)
+			h.Git("worktree", "add", "-q", h.Path("~/tree"))
+			if err := os.Symlink(h.App, h.Path("~/link")); err != nil {
+				t.Fatal(err)
+			}
+			addRepoHook(h, "~/tree")
+			ran := addRepoHook(h, ".")
+			if test.trusted != "" {
+				trust(h, h.Path(test.trusted))
+			}
+			session := copilottest.Session{Home: h, Env: strings.Fields(test.env), Dir: h.Path(test.dir)}
+			session.Prompt(t, copilottest.Bash("true"))
+			if alone := ran(); alone != test.want {
+				t.Fatalf("without gustlock the repository's hook ran: %v, want %v", alone, test.want)
+			}
+			gustlock(t, h, "install", "--extension")
+			model, _ := session.Prompt(t, copilottest.Bash("echo gustlock-probe"))
+			wantText(t, model.Result(0), "gustlock is running")
+			if joined := ran(); joined != test.want {
+				t.Errorf("with gustlock the repository's hook ran: %v, want %v", joined, test.want)
+			}
+		})
+	}
+}
+
+func TestTrustForOneInteractiveRun(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	ran := addRepoHook(h, ".")
+	gustlock(t, h, "install", "--extension")
+	model, screen := copilottest.Session{Home: h}.Interactive(t, copilottest.Bash("git reset --hard"))
+	screen.Await("Do you trust the files in this folder?")
+	screen.Enter("")
+	screen.Await("? help")
+	screen.Enter("go")
+	screen.Await(copilottest.Done)
+	wantText(t, model.Result(0), "git-discard")
+	if !ran() {
+		t.Error("joining switched off the hooks of a folder that the user had trusted")
+	}
+	if strings.Contains(h.Read("~/.copilot/config.json"), h.App) {
+		t.Error("the trust was stored, so this is not the case that it should be")
+	}
+}
+
+func TestTeammateWithoutTheProgram(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	hookFile, err := os.ReadFile(root + "/hooks/gustlock.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	h.Write(".github/hooks/gustlock.json", string(hookFile))
+	trust(h, h.App)
+	session := copilottest.Session{Home: h, Env: []string{"PATH=/usr/bin:/bin"}}
+	model, printed := session.Prompt(t, copilottest.Bash("echo one"), copilottest.Bash("echo two"))
+	wantText(t, model.Result(0)+model.Result(1), "one\n", "two\n")
+	if told := strings.Count(printed, "This repository uses gustlock"); told != 1 {
+		t.Errorf("the teammate was told %d times:\n%s", told, printed)
+	}
+}
+
+func TestUserIsToldOfABrokenConfig(t *testing.T) {
+	for _, name := range []string{"hook file", "extension"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			h := newHome(t)
+			routes[name](t, h)
+			h.Write("~/.copilot/gustlock/config.yaml", "policies:\n  security-shield: off\nrules: [\n")
+			model, printed := copilottest.Session{Home: h}.Prompt(t, copilottest.Bash("git reset --hard"))
+			wantText(t, model.Result(0), "git-discard")
+			wantText(t, strings.Join(strings.Fields(printed), ""), "config.yaml:")
+		})
+	}
+}
+
+func TestMakeInstall(t *testing.T) {
+	t.Parallel()
+	h := testrepo.New(t, mustMkdir(t, filepath.Join(t.TempDir(), "Zoë's files")))
+	goEnv, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE", "GOFLAGS").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	values := strings.Split(string(goEnv), "\n")
+	runMake := func(target string) string {
+		cmd := h.Command("make", target, "OUT="+t.TempDir())
+		cmd.Dir = root
+		cmd.Env = append(cmd.Env, "GOCACHE="+values[0], "GOMODCACHE="+values[1], "GOFLAGS="+values[2], "XDG_CONFIG_HOME="+os.DevNull)
+		out, err := cmd.CombinedOutput()
+		if err != nil {
+			t.Fatalf("make %s: %v\n%s", target, err, out)
+		}
+		return string(out)
+	}
+	if out := runMake("install"); !strings.Contains(out, "You are protected.") || !fspath.Exists(h.Path("~/.local/bin/gustlock")) {
+		t.Fatalf("make install did not end well:\n%s", out)
+	}
+	model, _ := copilottest.Session{Home: h}.Prompt(t, copilottest.Bash("git reset --hard"))
+	wantText(t, model.Result(0), "git-discard")
+	runMake("uninstall")
+	for _, name := range []string{"~/.local/bin/gustlock", "~/.copilot/gustlock", "~/.copilot/hooks"} {
+		if fspath.Exists(h.Path(name)) {
+			t.Errorf("make uninstall left %s", name)
+		}
+	}
+}
+
+func mustMkdir(t *testing.T, dir string) string {
+	t.Helper()
+	if err := os.Mkdir(dir, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
