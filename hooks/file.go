@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/gustlock/gustlock/policy"
 )
@@ -32,7 +33,14 @@ type Entry struct {
 // No field for other hosts can stand beside "exec": 1.0.102 drops such an entry.
 func UserFile(set policy.Set, binary string) []byte {
 	return file(set, func(kind policy.Kind) Entry {
-		return Entry{Exec: binary, Args: []string{"hook", string(kind)}}
+		if kind != policy.SessionStart {
+			return Entry{Exec: binary, Args: []string{"hook", string(kind)}}
+		}
+		// Only from a shell entry does 1.0.102 show a progress line to the user.
+		return Entry{
+			Bash:       fmt.Sprintf("exec '%s' hook %s", strings.ReplaceAll(binary, "'", `'\''`), kind),
+			PowerShell: fmt.Sprintf("& '%s' hook %s", strings.ReplaceAll(binary, "'", "''"), kind),
+		}
 	})
 }
 

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+)
+
+// row is one process to time. A guard's answer is checked, so that a broken
+// one cannot look quick.
+type row struct {
+	name   string
+	start  func(round int) *exec.Cmd
+	stops  *bool
+	target float64 // times the floor, if there is one
+
+	cpu, wall []time.Duration
+}
+
+func median(values []time.Duration) float64 {
+	return float64(slices.Sorted(slices.Values(values))[len(values)/2]) / float64(time.Millisecond)
+}
+
+// table runs the rows in turn, round after round, so that all meet the same noise.
+func (b *bench) table(title string, rounds int, rows ...*row) {
+	floor := &row{name: "floor: an empty Go program", start: func(int) *exec.Cmd { return b.Command(b.floor) }}
+	rows = append([]*row{floor}, rows...)
+	for round := range rounds {
+		for _, r := range rows {
+			cmd := r.start(round)
+			start := time.Now()
+			out, err := cmd.Output()
+			r.wall = append(r.wall, time.Since(start))
+			if cmd.ProcessState == nil || r.stops != nil && (err != nil || *r.stops != strings.Contains(string(out), "permissionDecision")) {
+				b.Fatal(fmt.Sprintf("%s gave a wrong answer: %v %.500s", r.name, err, out))
+			}
+			r.cpu = append(r.cpu, cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
+		}
+	}
+	fmt.Printf("\n%-58s %8s %8s %8s\n", fmt.Sprintf("%s (median of %d)", title, rounds), "CPU ms", "wall ms", "× floor")
+	for _, r := range rows {
+		ratio := median(r.cpu) / median(floor.cpu)
+		fmt.Printf("  %-56s %8.2f %8.2f %8.1f%s\n", r.name, median(r.cpu), median(r.wall), ratio, against(ratio, r.target))
+	}
+}
+
+func against(value, limit float64) string {
+	switch {
+	case limit == 0:
+		return ""
+	case value <= limit:
+		return fmt.Sprintf("  target ≤ %g: met", limit)
+	}
+	return fmt.Sprintf("  target ≤ %g: MISSED", limit)
+}
