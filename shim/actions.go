@@ -48,18 +48,24 @@ func (x *extension) act(ctx context.Context, conn *jsonrpc2.Conn, event gjson.Re
 }
 
 type completion struct {
-	SessionID string  `json:"sessionId"`
-	RequestID string  `json:"requestId"`
-	Result    *string `json:"result,omitempty"`
-	Error     string  `json:"error,omitempty"`
+	SessionID string      `json:"sessionId"`
+	RequestID string      `json:"requestId"`
+	Result    *toolResult `json:"result,omitempty"`
+	Error     string      `json:"error,omitempty"`
+}
+
+type toolResult struct {
+	Text string `json:"textResultForLlm"`
+	Type string `json:"resultType"`
 }
 
 func (x *extension) runTool(ctx context.Context, conn *jsonrpc2.Conn, tool policy.Tool, data gjson.Result) error {
 	result, done := x.perform(ctx, data, func(ctx context.Context, env *policy.Env) (string, error) {
 		return tool.Run(ctx, env, json.RawMessage(cmp.Or(data.Get("arguments").Raw, "{}")))
 	})
-	if done.Error == "" {
-		done.Result = &result
+	done.Result = &toolResult{result, "success"}
+	if done.Error != "" { // Sent as an error, the cause would not reach the model.
+		done.Result, done.Error = &toolResult{done.Error, "failure"}, ""
 	}
 	return conn.Call(ctx, "session.tools.handlePendingToolCall", done, nil)
 }

@@ -14,11 +14,10 @@ import (
 	"github.com/gustlock/gustlock/policy"
 )
 
-// Host plays Copilot's part, to try an extension out.
-type Host struct {
+// Peer is a process that speaks JSON-RPC on its standard input and output.
+type Peer struct {
 	*jsonrpc2.Conn
-	stdin io.Closer
-	wait  func() error
+	wait func() error
 }
 
 type pipes struct {
@@ -26,8 +25,8 @@ type pipes struct {
 	io.WriteCloser
 }
 
-// Start runs an extension and waits until it has joined.
-func Start(ctx context.Context, cmd *exec.Cmd) (*Host, error) {
+// Dial starts a process.
+func Dial(ctx context.Context, cmd *exec.Cmd, handler jsonrpc2.Handler) (*Peer, error) {
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {
@@ -36,42 +35,44 @@ func Start(ctx context.Context, cmd *exec.Cmd) (*Host, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	return Attach(ctx, stdin, stdout, cmd.Wait)
+	stream := jsonrpc2.NewBufferedStream(pipes{stdout, stdin}, jsonrpc2.VSCodeObjectCodec{})
+	return &Peer{jsonrpc2.NewConn(ctx, stream, handler, jsonrpc2.SetLogger(log.New(io.Discard, "", 0))), cmd.Wait}, nil
 }
 
-// Attach is [Start] for an extension that is running. wait returns when it has ended.
-func Attach(ctx context.Context, stdin io.WriteCloser, stdout io.Reader, wait func() error) (*Host, error) {
+// Close ends the process by closing its input, and waits for it.
+func (p *Peer) Close() error {
+	_ = p.Conn.Close() // The process may have closed it already.
+	return p.wait()
+}
+
+// Start plays Copilot's part for an extension, and returns once that has joined.
+func Start(ctx context.Context, cmd *exec.Cmd) (*Peer, error) {
 	joined := make(chan struct{})
 	join := sync.OnceFunc(func() { close(joined) })
-	handler := jsonrpc2.HandlerWithError(func(_ context.Context, _ *jsonrpc2.Conn, request *jsonrpc2.Request) (any, error) {
+	extension, err := Dial(ctx, cmd, jsonrpc2.HandlerWithError(func(_ context.Context, _ *jsonrpc2.Conn, request *jsonrpc2.Request) (any, error) {
 		if request.Method == "session.resume" {
 			join()
 		}
 		return struct{}{}, nil
-	})
-	stream := jsonrpc2.NewBufferedStream(pipes{stdout, stdin}, jsonrpc2.VSCodeObjectCodec{})
-	host := &Host{jsonrpc2.NewConn(ctx, stream, handler, jsonrpc2.SetLogger(log.New(io.Discard, "", 0))), stdin, wait}
+	}))
+	if err != nil {
+		return nil, err
+	}
 	select {
 	case <-joined:
-		return host, nil
-	case <-host.DisconnectNotify():
+		return extension, nil
+	case <-extension.DisconnectNotify():
 	case <-ctx.Done():
 	}
-	return nil, errors.Join(errors.New("it never joined the session"), host.Close())
+	return nil, errors.Join(errors.New("it never joined the session"), extension.Close())
 }
 
-// Invoke sends one hook.
-func (h *Host) Invoke(ctx context.Context, kind policy.Kind, payload json.RawMessage) (policy.Output, error) {
+// Invoke sends an extension one hook.
+func (p *Peer) Invoke(ctx context.Context, kind policy.Kind, payload json.RawMessage) (policy.Output, error) {
 	var reply hookReply
-	err := h.Call(ctx, "hooks.invoke", struct {
+	err := p.Call(ctx, "hooks.invoke", struct {
 		HookType policy.Kind     `json:"hookType"`
 		Input    json.RawMessage `json:"input"`
 	}{kind, payload}, &reply)
 	return reply.Output, err
-}
-
-// Close ends the extension by closing its input, and waits for it.
-func (h *Host) Close() error {
-	_ = h.stdin.Close() // It may be closed already.
-	return h.wait()
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"sync"
@@ -39,9 +38,10 @@ var greeter = &policy.Policy{
 
 // Started by the real script, the test program is an extension.
 func TestMain(m *testing.M) {
-	if len(os.Args) > 1 && os.Args[1] == "extension" {
+	if len(os.Args) > 2 && os.Args[1] == "extension" {
 		dir, _ := os.Getwd()
-		if err := shim.Serve(context.Background(), policy.NewSet(greeter), shim.Session{ID: os.Getenv("SESSION_ID"), Dir: dir}, os.Stdin, os.Stdout); err != nil {
+		set, _ := policy.NewSet(greeter, waiter()).Only(os.Args[2])
+		if err := shim.Serve(context.Background(), set, shim.Session{ID: os.Getenv("SESSION_ID"), Dir: dir}, os.Stdin, os.Stdout); err != nil {
 			os.Exit(1)
 		}
 		return
@@ -84,13 +84,14 @@ func TestSlashCommandInCopilot(t *testing.T) {
 	screen.Await("waving at the sea")
 }
 
-func TestAnswersConcurrentlyAndEndsWithStdin(t *testing.T) {
-	h := testrepo.Empty(t, t.TempDir()).Enter(t)
-	const calls = 8
+const calls = 8
+
+// waiter answers only once all the calls have arrived.
+func waiter() *policy.Policy {
 	var arrived sync.WaitGroup
 	arrived.Add(calls)
 	rule := &policy.Rule{ID: "met", Verdict: policy.Deny}
-	waiter := &policy.Policy{
+	return &policy.Policy{
 		Name: "waiter", On: []policy.Kind{policy.PreToolUse}, Guard: true,
 		Run: func(_ context.Context, e *policy.Event, _ *policy.Env) ([]policy.Finding, error) {
 			arrived.Done()
@@ -98,13 +99,11 @@ func TestAnswersConcurrentlyAndEndsWithStdin(t *testing.T) {
 			return []policy.Finding{rule.Findingf("%s", e.Session)}, nil
 		},
 	}
-	stdin, toExtension := io.Pipe()
-	fromExtension, stdout := io.Pipe()
-	ended := make(chan error, 1)
-	go func() {
-		ended <- shim.Serve(t.Context(), policy.NewSet(waiter), shim.Session{ID: "s", Dir: h.App}, stdin, stdout)
-	}()
-	host, err := shim.Attach(t.Context(), toExtension, fromExtension, func() error { return <-ended })
+}
+
+func TestAnswersConcurrentlyAndEndsWithStdin(t *testing.T) {
+	self, _ := os.Executable()
+	host, err := shim.Start(t.Context(), testrepo.Empty(t, t.TempDir()).Command(self, "extension", "waiter"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,9 +12,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sourcegraph/jsonrpc2"
+	"github.com/tidwall/gjson"
+
 	"github.com/gustlock/gustlock/internal/copilottest"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/testrepo"
+	"github.com/gustlock/gustlock/shim"
 )
 
 func copyByHand(t *testing.T, h *testrepo.Home, name string) {
@@ -223,4 +230,28 @@ func mustMkdir(t *testing.T, dir string) string {
 		t.Fatal(err)
 	}
 	return dir
+}
+
+func TestDoctorSeesAHookDisabledInCopilot(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	gustlock(t, h, "install")
+	copilot := copilottest.Path(t)
+	cmd := copilottest.Session{Home: h}.Command(copilot, "http://127.0.0.1:1")
+	cmd.Args = []string{copilot, "--headless", "--stdio"}
+	peer, err := shim.Dial(t.Context(), cmd, jsonrpc2.HandlerWithError(func(context.Context, *jsonrpc2.Conn, *jsonrpc2.Request) (any, error) { return struct{}{}, nil }))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var found json.RawMessage
+	if err := errors.Join(peer.Call(t.Context(), "connect", struct{}{}, nil), peer.Call(t.Context(), "hooks.discover", struct{}{}, &found), peer.Close()); err != nil {
+		t.Fatal(err)
+	}
+	for keys, want := range map[string]string{`["another"]`: "You are protected", gjson.GetBytes(found, "hooks.#.disableKey").Raw: "settings switch this hook off"} {
+		h.Write("~/.copilot/settings.json", `{"disabledHooks":`+keys+"}")
+		doctor := h.Command(program, "doctor")
+		doctor.Env = slices.Concat(cmd.Env, []string{"PATH=" + filepath.Dir(copilot) + ":" + os.Getenv("PATH")})
+		out, _ := doctor.Output()
+		wantText(t, string(out), want)
+	}
 }

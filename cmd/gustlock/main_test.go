@@ -83,7 +83,7 @@ func TestStartUpLoadsNothingHeavy(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, dependency := range strings.Fields(string(out)) {
+	for dependency := range strings.FieldsSeq(string(out)) {
 		heavy := slices.Contains([]string{"net", "net/http", "database/sql", "testing"}, dependency)
 		if heavy || strings.Contains(dependency, "jsonschema") || strings.Contains(dependency, "go-cmp") {
 			t.Errorf("gustlock links %s", dependency)

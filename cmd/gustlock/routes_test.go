@@ -18,7 +18,7 @@ import (
 	"github.com/gustlock/gustlock/shim"
 )
 
-func startExtension(t *testing.T, h *testrepo.Home) *shim.Host {
+func startExtension(t *testing.T, h *testrepo.Home) *shim.Peer {
 	t.Helper()
 	cmd := h.Command(program, "extension", "gustlock")
 	cmd.Env = append(cmd.Env, "SESSION_ID=s")
@@ -35,7 +35,7 @@ func startExtension(t *testing.T, h *testrepo.Home) *shim.Host {
 }
 
 // byBothRoutes returns the decision that the two routes agree on.
-func byBothRoutes(t *testing.T, h *testrepo.Home, host *shim.Host, event, payload string) policy.Output {
+func byBothRoutes(t *testing.T, h *testrepo.Home, host *shim.Peer, event, payload string) policy.Output {
 	t.Helper()
 	var byHook policy.Output
 	if out := runHook(t, h.Command(program, "hook", event), payload); out != "" {
@@ -115,6 +115,8 @@ func TestBadInput(t *testing.T) {
 		"a million if":    {"preToolUse", nested("if "), "100 levels"},
 		"a million sudo":  {"preToolUse", nested("sudo "), "100 levels"},
 		"doubling":        {"preToolUse", shellPayload(h.App, "a=x;"+strings.Repeat("a=$a$a;", 60)), "64 MiB"},
+		"long sum":        {"preToolUse", shellPayload(h.App, "echo $((1"+strings.Repeat("+1", 400_000)+"))"), "100 levels"},
+		"many appends":    {"preToolUse", shellPayload(h.App, strings.Repeat("echo a line of some length >> out.txt\n", 10_000)), ""},
 		"20 MB file":      {"preToolUse", create(20 << 20), ""},
 		"long list":       {"preToolUse", shellPayload(h.App, strings.Repeat("ls && ", 50_000)+"ls"), ""},
 		"unknown tool":    {"preToolUse", `{"toolName":"nosuch","toolArgs":7}`, ""},

@@ -152,6 +152,12 @@ func (es *effects) others() {
 			files = args.Operands
 		}
 		es.add(modifies, args.Has("-R") || args.Abbreviates("--recursive"), files...)
+	case "git": // What these would lose is for the git rules to say.
+		if args := shell.ParseArgs(c.Args, ""); text.Words("rm mv").Has(args.Operand(0)) && !args.Has("--cached -n --dry-run") {
+			for _, arg := range args.From(1) {
+				es.addPath(effect{action: modifies, recursive: true}, c.Path(arg))
+			}
+		}
 	case "curl":
 		es.add(overwrites, false, shell.ParseArgs(c.Args, curlValued).Values("-o --output")...)
 	case "wget":

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,10 +23,6 @@ type move struct {
 	to   string
 }
 
-func (j *judge) checkFiles(c *shell.Command) {
-	j.checkEffects(c, effectsOf(c))
-}
-
 // checkEdit judges an edit tool's change like the command that would do the same.
 func (j *judge) checkEdit(write policy.Write) {
 	list := []effect{{Path: shell.Path{Abs: fspath.Real(write.Target())}, action: modifies, text: write.Added}}
@@ -39,11 +36,11 @@ func (j *judge) checkEdit(write policy.Write) {
 		list[0].action = overwrites
 		list = append(list, effect{Path: source, action: movesAway, to: list[0].Abs})
 	}
-	j.checkEffects(nil, list)
+	j.checkEffects(list)
 }
 
-// checkEffects judges the effects of one command, or of an edit if c is nil.
-func (j *judge) checkEffects(c *shell.Command, list []effect) {
+// checkEffects judges the effects of one command or edit.
+func (j *judge) checkEffects(list []effect) {
 	var inside []effect
 	var vital, elsewhere []string
 	var host *shell.Host
@@ -55,7 +52,7 @@ func (j *judge) checkEffects(c *shell.Command, list []effect) {
 		case e.Fresh || e.Search != nil && e.Search.OnlyEmpty:
 		case j.takesVital(e, zone):
 			vital, host = append(vital, e.Abs), e.Host
-		case j.checkProject(c, e), zone == scratch, j.checkGitData(e):
+		case j.checkProject(e), j.checkGitData(e), zone == scratch:
 		case e.action == movesAway && !j.isScratch(e.to):
 		case zone == inProject:
 			if e.action != movesAway {
@@ -69,10 +66,10 @@ func (j *judge) checkEffects(c *shell.Command, list []effect) {
 	}
 	if len(vital) > 0 {
 		j.report(deleteSystem, "This would delete %s%s%s, which cannot be undone. Name only what you made yourself; %s shows what is there.",
-			j.list(vital), onHost(host), unsetNote(c), suggestion("ls", "-la", vital[0]))
+			j.list(vital), onHost(host), unsetNote(j.current), suggestion("ls", "-la", vital[0]))
 	} else if len(elsewhere) > 0 {
 		j.report(deleteOutside, "This would delete from outside the project, where git has no copy: %s%s%s. Leave that to the user, or set it aside with %s.",
-			j.list(elsewhere), onHost(host), unsetNote(c), suggestion("mv", "-n", elsewhere[0], elsewhere[0]+".old"))
+			j.list(elsewhere), onHost(host), unsetNote(j.current), suggestion("mv", "-n", elsewhere[0], elsewhere[0]+".old"))
 	}
 	j.checkWork(inside, deleteWork)
 }
@@ -83,7 +80,7 @@ func (j *judge) withMoved(list []effect) []effect {
 			j.moves = append(j.moves, move{e, e.to})
 		}
 		for _, m := range j.moves {
-			if e.action == deletes && e.takes(m.to, false) {
+			if e.action == deletes && (e.takes(m.to, false) || e.recursive && e.Abs == m.to+"/*") {
 				m.from.action = deletes
 				list = append(list, m.from)
 			}
@@ -106,7 +103,7 @@ func (j *judge) takesVital(e effect, z zone) bool {
 	return z == outside && j.isVital(e.Path) && e.takesAll(e.Abs)
 }
 
-func (j *judge) checkProject(c *shell.Command, e effect) (reported bool) {
+func (j *judge) checkProject(e effect) (reported bool) {
 	project := j.where().project
 	if e.Host != nil || !e.recursive || len(e.spares) > 0 || project == "" || !e.takes(project, true) {
 		return false
@@ -115,7 +112,7 @@ func (j *judge) checkProject(c *shell.Command, e effect) (reported bool) {
 		return false
 	}
 	j.report(deleteProject, "This would delete the project itself, %s%s, with whatever is not pushed. For a clean tree use %s, which keeps a copy.",
-		text.Quote(project), unsetNote(c), suggestion("git", "stash", "push", "-u"))
+		text.Quote(project), unsetNote(j.current), suggestion("git", "stash", "push", "-u"))
 	return true
 }
 
@@ -136,12 +133,13 @@ func (j *judge) checkGitData(e effect) (inGitDir bool) {
 		return false
 	}
 	inGitDir = fspath.Within(e.Abs, gitDir)
-	if inGitDir && (j.zoneOf(shell.Path{Abs: gitDir}) == scratch || !fspath.Exists(gitDir)) {
+	if inGitDir && (j.isScratch(gitDir) && fspath.Dir(gitDir) != j.env.Root || !fspath.Exists(gitDir)) {
 		return true
 	}
 	relative, _ := fspath.Rel(e.Abs, gitDir)
 	top, _, _ := strings.Cut(relative, "/")
-	lost := e.takes(gitDir+"/HEAD", false) || e.takes(gitDir, false) || e.takes(gitDir+"/objects/pack/pack-0.pack", false) ||
+	packs, _ := filepath.Glob(gitDir + "/objects/pack/*.pack") // With an odd name, none.
+	lost := slices.ContainsFunc(append(packs, gitDir, gitDir+"/HEAD"), func(file string) bool { return e.takes(filepath.ToSlash(file), file == gitDir && fspath.IsDir(file)) }) ||
 		e.Search == nil && !strings.HasSuffix(relative, ".lock") && (gitData.Has(top) || relative == "config" && e.action != modifies)
 	if !lost || inGitDir && e.action != movesAway && j.isThrowawayClone(fspath.Dir(gitDir)) {
 		return inGitDir
@@ -214,8 +212,7 @@ func (j *judge) isIgnoredOutput(dir string) bool {
 	if repo == nil || !isOutput(path.Base(dir)) {
 		return false
 	}
-	ignored, err := repo.Query(j.ctx, "check-ignore", "--", dir)
-	return err == nil && ignored != ""
+	return j.ask(j.checkout(repo), "check-ignore", "--", dir) != ""
 }
 
 func (j *judge) checkProtected(e effect) {

@@ -12,25 +12,27 @@ import (
 const immediately text.Words = "now all 0"
 
 // checkHistory judges the commands that lose commits and stashes.
-func (j *judge) checkHistory(sub string, g gitCall) {
+func (j *judge) checkHistory(g gitCall) {
 	if g.Has("-n --dry-run --analyze") {
 		return
 	}
-	switch verb := g.Operand(0); sub {
+	switch verb := g.Operand(0); g.sub {
 	case "stash":
 		if verb == "drop" || verb == "clear" {
 			j.checkStashDrop(g, verb)
 		}
 	case "branch":
-		if !g.Has("-r --remotes") && (g.Has("-D") || g.Has("-d --delete") && g.Has("-f --force")) {
-			j.checkOrphans(g, g.Operands)
+		j.checkBranch(g)
+	case "checkout", "switch":
+		if branch := g.Value("-B -C --force-create"); branch != "" {
+			j.checkOrphans(g, []string{branch}, cmp.Or(verb, "HEAD"))
 		}
 	case "update-ref":
 		if verb == "HEAD" {
 			verb = "refs/heads/" + j.branch(g)
 		}
 		if branch, ok := strings.CutPrefix(verb, "refs/heads/"); ok && g.Has("-d") {
-			j.checkOrphans(g, []string{branch})
+			j.checkOrphans(g, []string{branch}, "")
 		} else if verb == "refs/stash" && g.Has("-d") {
 			j.checkStashDrop(g, "clear")
 		}
@@ -52,40 +54,51 @@ func (j *judge) checkHistory(sub string, g gitCall) {
 	}
 }
 
+func (j *judge) checkBranch(g gitCall) {
+	force, last := g.Has("-f --force"), len(g.Operands)-1
+	switch {
+	case g.Has("-r --remotes") || last < 0:
+	case g.Has("-D") || g.Has("-d --delete") && force:
+		j.checkOrphans(g, g.Operands, "")
+	case g.Has("-M -C"):
+		j.checkOrphans(g, g.From(last), cmp.Or(g.Operand(last-1), "HEAD"))
+	case force:
+		j.checkOrphans(g, g.Operands[:1], cmp.Or(g.Operand(1), "HEAD"))
+	}
+}
+
 func (j *judge) reportErasure() {
 	j.report(gitEraseHistory, "This would erase what git keeps to recover lost commits and stashes. %s frees space and keeps that.", suggestion("git", "gc"))
 }
 
 func (j *judge) checkStashDrop(g gitCall, verb string) {
-	if g.co.applied && verb == "drop" {
+	past, chosen := j.past(g.co), stashName(g.Operand(1))
+	if past.applied == chosen && verb == "drop" {
 		return
 	}
-	list, err := g.co.Query(j.ctx, "stash", "list", "--format=%gd")
-	stashes := strings.Fields(list)
-	if verb == "drop" {
-		chosen := cmp.Or(g.Operand(1), "0")
-		stashes = slices.DeleteFunc(stashes, func(stash string) bool { return stash != chosen && stash != "stash@{"+chosen+"}" })
+	stashes := slices.DeleteFunc(strings.Fields(j.ask(g.co, "stash", "list", "--format=%gd")), func(stash string) bool {
+		return verb == "drop" && stash != chosen || j.isApplied(g.co, stash)
+	})
+	if past.pushed > 0 {
+		stashes = []string{chosen}
 	}
-	stashes = slices.DeleteFunc(stashes, func(stash string) bool { return j.isApplied(g.co, stash) })
-	if g.co.stashes > 0 {
-		stashes = []string{"stash@{0}"}
-	}
-	if j.answered(err) && len(stashes) > 0 {
+	if len(stashes) > 0 {
 		j.report(gitDropStash, "This would drop %s, whose changes are nowhere else. A stash costs nothing to keep; %s shows what it holds.",
 			text.List(stashes), suggestion("git", "stash", "show", "-p", stashes[0]))
 	}
 }
 
+func (j *judge) stashedFiles(co *checkout, stash string) []string {
+	return strings.FieldsFunc(j.ask(co, "diff-tree", "-r", "-z", "--name-only", stash+"^1", stash), func(r rune) bool { return r == 0 })
+}
+
 // isApplied reports whether the working tree has each file as the stash has it.
 func (j *judge) isApplied(co *checkout, stash string) bool {
-	untracked, _ := co.Query(j.ctx, "rev-parse", "--verify", "--quiet", stash+"^3")
-	stashed, err := co.Query(j.ctx, "diff-tree", "-r", "-z", "--name-only", stash+"^1", stash)
-	if untracked != "" || stashed == "" || err != nil {
+	if hasUntracked := j.ask(co, "rev-parse", "--verify", "--quiet", stash+"^3") != ""; hasUntracked {
 		return false
 	}
 	differing, err := co.Inspect(j.ctx, co.Root, "diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", "--ignore-submodules", stash, "--")
-	names := strings.Split(differing, "\x00")
-	return err == nil && !slices.ContainsFunc(strings.Split(stashed, "\x00"), func(name string) bool { return name != "" && slices.Contains(names, name) })
+	return j.answered(err) && !slices.ContainsFunc(j.stashedFiles(co, stash), func(name string) bool { return strings.Contains("\x00"+differing, "\x00"+name+"\x00") })
 }
 
 // listsBranches reports a command that prints local branches, merged or not.
@@ -94,23 +107,26 @@ func listsBranches(c *shell.Command) bool {
 	return c.Name == "git" && text.Words("branch for-each-ref").Has(args.Operand(0)) && !args.Has("--merged --show-current")
 }
 
-func (j *judge) checkOrphans(g gitCall, words []string) {
-	branches := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !shell.Known(word) })
+// checkOrphans judges deleting branches, or moving them to the revision newTip.
+func (j *judge) checkOrphans(g gitCall, words []string, newTip string) {
+	branches := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !shell.Known(word) || !shell.Known(newTip) })
 	if j.comesFrom(strings.Join(words, " "), listsBranches) {
-		all, err := g.co.Query(j.ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
-		j.answered(err)
-		current := j.branch(g)
-		branches = slices.DeleteFunc(strings.Fields(all), func(branch string) bool { return branch == current || sharedBranches.Has(branch) })
+		all := strings.Fields(j.ask(g.co, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"))
+		branches = slices.DeleteFunc(all, func(branch string) bool { return branch == j.branch(g) || sharedBranches.Has(branch) })
 	}
 	elsewhere := []string{"--not"}
 	for _, branch := range branches {
 		elsewhere = append(elsewhere, "--exclude="+branch)
 	}
-	elsewhere = append(elsewhere, "--branches", "--remotes", "--tags", "--")
+	elsewhere = append(elsewhere, "--branches", "--remotes", "--tags")
+	if newTip != "" {
+		elsewhere = append(elsewhere, "--end-of-options", newTip)
+	}
+	kept := j.past(g.co).kept
 	for _, branch := range branches {
-		count, err := g.co.Query(j.ctx, append([]string{"rev-list", "--count", "refs/heads/" + branch}, elsewhere...)...)
-		if j.answered(err) && count != "" && count != "0" {
-			j.report(gitOrphanCommits, "This would delete the branch %s, and %s of its commits would then be on no branch, tag or remote. Keep them with %s first.",
+		count := j.ask(g.co, slices.Concat([]string{"rev-list", "--count", "--ignore-missing", "refs/heads/" + branch}, elsewhere, []string{"--"})...)
+		if count != "" && count != "0" && !slices.Contains(kept, branch) {
+			j.report(gitOrphanCommits, "This would leave commits of the branch %s (%s of them) on no branch, tag or remote. Keep them with %s first.",
 				text.Quote(branch), count, suggestion("git", "tag", "archive/"+branch, branch))
 			return
 		}

@@ -1,7 +1,6 @@
 package shield
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -11,70 +10,66 @@ import (
 	"github.com/gustlock/gustlock/internal/text"
 )
 
-// gitValued lists the options that take a value, for the subcommands that are judged.
-func gitValued(sub string) (valued text.Words, judged bool) {
+func gitValued(sub string) text.Words {
 	switch sub {
 	case "checkout":
-		return "-b -B --orphan --conflict --pathspec-from-file", true
+		return "-b -B --orphan --conflict --pathspec-from-file"
 	case "switch":
-		return "-c -C --create --force-create --orphan", true
+		return "-c -C --create --force-create --orphan"
 	case "restore":
-		return "-s --source --pathspec-from-file", true
+		return "-s --source --pathspec-from-file"
 	case "clean":
-		return "-e --exclude", true
+		return "-e --exclude"
 	case "commit":
-		return "-m --message -F --file -C -c --author --date --fixup --squash -t --trailer --reuse-message --cleanup", true
-	case "stash":
-		return "-m --message", true
+		return "-m --message -F --file -C -c --author --date --fixup --squash -t --trailer --reuse-message --cleanup"
+	case "stash", "tag", "merge":
+		return "-m --message"
 	case "push":
-		return "-o --push-option --repo --receive-pack --exec", true
+		return "-o --push-option --repo --receive-pack --exec"
 	}
-	return "", text.Words("add stage reset rm branch update-ref reflog gc prune filter-branch filter-repo worktree submodule checkout-index read-tree apply").Has(sub)
+	return ""
 }
 
 // gitCall is a git command and the checkout that it runs in.
 type gitCall struct {
 	shell.Args // after the subcommand
 	c          *shell.Command
+	sub        string    // "" if c is not git
 	co         *checkout // nil if it runs elsewhere, or where cannot be told
 	dir        string
 }
 
 func (g gitCall) Path(arg string) shell.Path { return g.c.Path(arg) }
 
-func (j *judge) checkGit(c *shell.Command) {
-	sub := c.Args[0]
-	valued, judged := gitValued(sub)
-	args := shell.ParseArgs(c.Args[1:], valued)
-	if !judged || args.Has("--help -h") {
-		return
+func (g gitCall) newBranch() string { return g.Value("-b -B -c -C --create --force-create --orphan") }
+
+func (j *judge) gitCall(c *shell.Command) gitCall {
+	if c.Name != "git" || len(c.Args) == 0 {
+		return gitCall{c: c}
 	}
-	g := gitCall{c: c, Args: args}
-	here := c.Path(".")
-	if here.Host == nil && !here.Below && !here.Fresh && fspath.IsDir(here.Abs) {
+	g := gitCall{Args: shell.ParseArgs(c.Args[1:], gitValued(c.Args[0])), c: c, sub: c.Args[0]}
+	if here := c.Path("."); here.Host == nil && !here.Below && !here.Fresh && fspath.IsDir(here.Abs) {
 		if repo := git.Find(here.Abs); repo != nil {
 			g.co, g.dir = j.checkout(repo), here.Abs
 		}
 	}
-	if sub == "push" {
-		j.checkPush(g)
-	}
-	if g.co == nil {
-		return
-	}
-	if c.Fallback {
-		// The commit that would have saved the work is what may have failed.
-		g.co.saved = slices.DeleteFunc(g.co.saved, func(s selection) bool { return !s.stashed })
-	}
-	if !j.isScratch(g.co.Root) {
-		j.checkLocalGit(sub, g)
-	}
-	g.co.noteSaves(g.dir, sub, args)
+	return g
 }
 
-func (j *judge) checkLocalGit(sub string, g gitCall) {
+func (j *judge) checkGit(g gitCall) {
+	switch {
+	case g.Has("--help -h"):
+	case g.sub == "push":
+		j.checkPush(g)
+	case g.co != nil && (g.co.Root == j.env.Root || !j.isScratch(g.co.Root)):
+		j.checkLocalGit(g)
+		j.checkHistory(g)
+	}
+}
+
+func (j *judge) checkLocalGit(g gitCall) {
 	force := g.Has("-f") || g.Abbreviates("--force")
-	switch sub {
+	switch g.sub {
 	case "reset":
 		if g.Abbreviates("--hard") {
 			j.checkDiscard(g, nil, anyChange)
@@ -82,14 +77,15 @@ func (j *judge) checkLocalGit(sub string, g gitCall) {
 	case "checkout":
 		j.checkCheckout(g, force)
 	case "switch":
-		if force || g.Has("--discard-changes") {
+		if force || g.Abbreviates("--discard-changes") {
 			j.checkDiscard(g, nil, anyChange)
 		}
-		g.co.branch = cmp.Or(g.Value("-c -C --create --force-create --orphan"), g.Operand(0))
 	case "restore":
 		j.checkRestore(g)
 	case "rm":
-		j.checkGitRemove(g, force)
+		if force && !g.Has("--cached -n --dry-run") && len(g.Operands) > 0 { // Unforced, git refuses to lose changes.
+			j.checkDiscard(g, g.Operands, anyChange)
+		}
 	case "read-tree":
 		if g.Has("-u") && g.Has("--reset") {
 			j.checkDiscard(g, nil, anyChange)
@@ -109,9 +105,9 @@ func (j *judge) checkLocalGit(sub string, g gitCall) {
 			j.checkWork([]effect{sweeping(tree.Abs)}, deleteWork)
 		}
 	case "submodule":
-		j.checkSubmodules(g, force)
-	default:
-		j.checkHistory(sub, g)
+		if force && text.Words("update deinit").Has(g.Operand(0)) {
+			j.checkSubmodules(g, g.From(1))
+		}
 	}
 }
 
@@ -140,12 +136,11 @@ func (j *judge) source(text string, is func(*shell.Command) bool) *shell.Command
 }
 
 func (j *judge) checkCheckout(g gitCall, force bool) {
-	created := g.Value("-b -B --orphan")
 	tree, pathspecs := g.Operand(0), g.From(1)
 	switch {
 	case g.Has("-p --patch"):
 		return
-	case created != "":
+	case g.newBranch() != "":
 		pathspecs = nil
 	case g.Dashes == 0 || g.Dashes < 0 && j.isPathspec(g, tree):
 		tree, pathspecs = "", g.Operands
@@ -155,11 +150,8 @@ func (j *judge) checkCheckout(g gitCall, force bool) {
 		j.checkDiscard(g, pathspecs, func(c git.Change) bool { return c.Unstaged() && !c.Conflicted() })
 	case len(pathspecs) > 0:
 		j.checkDiscard(g, pathspecs, func(c git.Change) bool { return anyChange(c) && !c.Conflicted() })
-	default:
-		if force {
-			j.checkDiscard(g, nil, anyChange)
-		}
-		g.co.branch = cmp.Or(created, tree, g.co.branch)
+	case force:
+		j.checkDiscard(g, nil, anyChange)
 	}
 }
 
@@ -174,17 +166,16 @@ func (j *judge) isPathspec(g gitCall, word string) bool {
 	if word == "." || word == ":/" {
 		return true
 	}
-	commit, err := g.co.Query(j.ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", word+"^{commit}")
-	return j.answered(err) && commit == ""
+	return strings.ContainsAny(word, "*?:") || j.ask(g.co, "rev-parse", "--verify", "--quiet", "--end-of-options", word+"^{commit}") == ""
 }
 
 // listsChanges reports a command that prints the names of all changed files.
 func listsChanges(c *shell.Command) bool {
 	args := shell.ParseArgs(c.Args, "")
-	if c.Name != "git" || len(args.Operands) > 1 && args.Operand(1) != "HEAD" || args.Has("--diff-filter -d --deleted") {
+	if c.Name != "git" || len(args.Operands) > 1 && args.Operand(1) != "HEAD" || args.Has("--diff-filter") {
 		return false
 	}
-	return args.Operand(0) == "diff" && args.Has("--name-only") || args.Operand(0) == "ls-files" || args.Operand(0) == "status"
+	return args.Operand(0) == "diff" && args.Has("--name-only") || args.Operand(0) == "status"
 }
 
 func (j *judge) checkRestore(g gitCall) {
@@ -195,30 +186,32 @@ func (j *judge) checkRestore(g gitCall) {
 	j.checkDiscard(g, g.Operands, func(c git.Change) bool { return (c.Unstaged() || staged && c.Staged()) && !c.Conflicted() })
 }
 
-func (j *judge) checkGitRemove(g gitCall, force bool) {
-	if g.Has("--cached -n --dry-run") || len(g.Operands) == 0 {
-		return
-	}
-	for _, arg := range g.Operands {
-		if p := g.Path(arg); p.Abs != "" {
-			j.checkProtected(effect{Path: p, recursive: g.Has("-r")})
-		}
-	}
-	if force { // Otherwise git refuses to lose changes.
-		j.checkDiscard(g, g.Operands, anyChange)
-	}
-}
-
 // checkDiscard judges a command that puts tracked files back to an older state.
 func (j *judge) checkDiscard(g gitCall, words []string, loses func(git.Change) bool) {
 	pathspecs, named := j.pathspecs(g, words)
 	if len(words) > 0 && len(pathspecs) == 0 {
 		return
 	}
+	if g.Has("--recurse-submodules") {
+		j.checkSubmodules(g, nil)
+	}
+	past, scope := j.past(g.co), git.Tracked
+	if len(past.added) > 0 {
+		scope = git.Everything
+	}
 	var lost []string
-	for _, change := range j.status(g.co, git.Tracked, g.dir, pathspecs...) {
-		if loses(change) && !j.isScratch(change.Path) && !j.isSaved(g.co, change) {
+	for _, change := range j.status(g.co, scope, g.dir, pathspecs...) {
+		isSaved := j.isScratch(change.Path) || j.isSaved(g.co, past, change)
+		if j.selects(g.co, past.added, change) && change.Tree != 'D' {
+			change.Index, change.Tree = 'M', ' '
+		}
+		if loses(change) && !isSaved {
 			lost = append(lost, change.Path)
+		}
+	}
+	if past.popped && !named && j.ask(g.co, "stash", "list") != "" {
+		for _, name := range j.stashedFiles(g.co, stashName("")) {
+			lost = append(lost, g.co.Root+"/"+name)
 		}
 	}
 	if len(lost) == 0 {
@@ -239,8 +232,11 @@ func (j *judge) pathspecs(g gitCall, words []string) (pathspecs []string, named 
 	for _, word := range words {
 		p := g.Path(word)
 		switch {
-		case j.comesFrom(word, listsChanges):
+		case j.comesFrom(word, listsChanges), p.Search != nil && p.Search.Covers(p.Abs+"/any-file", false):
 			word = "."
+			if p.Abs != "" {
+				word = g.co.Literal(p.Abs)
+			}
 		case !shell.Known(word) || word == "" || word[0] != ':' && !fspath.Within(p.Abs, g.co.Root):
 			continue
 		}
@@ -254,11 +250,8 @@ func (j *judge) checkClean(g gitCall, force bool) {
 	if g.Has("-n --dry-run -i --interactive") {
 		return
 	}
-	if !force {
-		required, err := g.co.Query(j.ctx, "config", "--type=bool", "--get", "clean.requireForce")
-		if !j.answered(err) || required != "false" {
-			return
-		}
+	if !force && j.ask(g.co, "config", "--type=bool", "--get", "clean.requireForce") != "false" {
+		return
 	}
 	var options []string
 	for _, option := range []text.Words{"-d", "-x", "-X"} {
@@ -290,12 +283,9 @@ func (j *judge) checkClean(g gitCall, force bool) {
 	j.checkWork(list, gitClean)
 }
 
-func (j *judge) checkSubmodules(g gitCall, force bool) {
-	if verb := g.Operand(0); !force || verb != "update" && verb != "deinit" {
-		return
-	}
+func (j *judge) checkSubmodules(g gitCall, paths []string) {
 	for _, submodule := range g.co.Submodules() {
-		if len(g.From(1)) == 0 || slices.ContainsFunc(g.From(1), func(arg string) bool { return fspath.Within(submodule.Root, g.Path(arg).Abs) }) {
+		if len(paths) == 0 || slices.ContainsFunc(paths, func(arg string) bool { return fspath.Within(submodule.Root, g.Path(arg).Abs) }) {
 			j.checkDiscard(gitCall{c: g.c, co: j.checkout(submodule), dir: submodule.Root}, nil, anyChange)
 		}
 	}

@@ -18,12 +18,12 @@ type pushed struct {
 }
 
 func (j *judge) checkPush(g gitCall) {
-	force, lease := g.Has("-f --force"), g.Has("--force-with-lease")
+	force, lease := g.Has("-f --force"), g.Abbreviates("--force-with-lease") && !g.Has("--force")
 	remote := cmp.Or(g.Operand(0), "origin")
 	if g.Has("-n --dry-run") || isLocalRemote(remote) && j.isScratch(g.Path(remote).Abs) {
 		return
 	}
-	if g.Has("--mirror") || g.Has("--all --branches") && (force || lease || g.Has("--prune")) {
+	if g.Abbreviates("--mirror") || g.Has("--all --branches") && (force || lease || g.Has("--prune")) {
 		j.report(pushRewritesShared, "This would make every branch of %s match this clone, and erase commits and branches that only the remote has. Push one branch: %s.",
 			text.Quote(shell.Show(withoutLogin(remote))), suggestion("git", "push", "origin", "HEAD"))
 		return
@@ -90,7 +90,7 @@ func (j *judge) pushedRefs(g gitCall) []pushed {
 		}
 		refs = append(refs, pushed{
 			name: strings.TrimPrefix(target, "refs/heads/"), forced: forced,
-			deleted: g.Has("-d --delete") || both && source == "" && target != "",
+			deleted: g.Has("-d") || g.Abbreviates("--delete") || g.Has("--prune") && strings.Contains(target, "*") || both && source == "" && target != "",
 		})
 	}
 	return refs
@@ -108,7 +108,11 @@ func (j *judge) branch(g gitCall) string {
 	}
 	current, err := g.co.Branch(j.ctx)
 	j.answered(err)
-	return cmp.Or(g.co.branch, current, "HEAD")
+	switched := j.past(g.co).branch
+	if switched == "-" {
+		switched = j.ask(g.co, "rev-parse", "--verify", "--quiet", "--abbrev-ref", "@{-1}")
+	}
+	return cmp.Or(switched, current, "HEAD")
 }
 
 func isTag(name string) bool {

@@ -39,12 +39,22 @@ func isGenerated(name string) bool {
 	return generatedDirs.Has(name) || strings.HasSuffix(name, ".egg-info") || strings.HasPrefix(name, "cmake-build-")
 }
 
+func nameWords(name string) []string {
+	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' || r == '.' })
+}
+
+func isScratchName(name string) bool {
+	return slices.ContainsFunc(nameWords(name), text.Words("tmp temp scratch").Has)
+}
+
 func isOutput(name string) bool {
-	if outputDirs.Has(name) {
-		return true
-	}
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' || r == '.' })
-	return slices.ContainsFunc(words, text.Words("tmp temp scratch cache").Has) || len(words) > 1 && words[0] == "build"
+	return outputDirs.Has(name) || isScratchName(name) || strings.HasPrefix(name, "build-") || name != "" && name[0] == '.' && strings.Contains(name, "cache")
+}
+
+// isPackage reports a folder that has a build of its own.
+func isPackage(dir string) bool {
+	const manifests = "package.json go.mod Cargo.toml pyproject.toml setup.py pom.xml build.gradle build.gradle.kts CMakeLists.txt Makefile"
+	return slices.ContainsFunc(strings.Fields(manifests), func(name string) bool { return fspath.Exists(dir + "/" + name) })
 }
 
 func isLitter(name string) bool {
@@ -53,13 +63,6 @@ func isLitter(name string) bool {
 
 func anyName(relative string, test func(name string) bool) bool {
 	return slices.ContainsFunc(strings.Split(relative, "/"), test)
-}
-
-// isReplaceable reports an untracked path, given from the top of its project,
-// that is not anyone's work.
-func isReplaceable(relative string) bool {
-	dir, name := path.Split(relative)
-	return anyName(relative, isGenerated) || isLitter(name) || lockFiles.Has(name) || dir != "" && anyName(dir, isOutput)
 }
 
 func isCache(abs string) bool {

@@ -56,7 +56,7 @@ var (
 	}
 	gitOrphanCommits = &policy.Rule{
 		ID: "git-orphan-commits", Verdict: policy.Ask, Example: "git branch -D unmerged",
-		Summary: "deletes a branch whose commits are on no other",
+		Summary: "deletes or resets a branch whose commits are on no other",
 	}
 	gitEraseHistory = &policy.Rule{
 		ID: "git-erase-history", Verdict: policy.Ask, Example: "git reflog expire --expire=now --all",

@@ -26,11 +26,12 @@ var Policy = &policy.Policy{
 const maxFindings = 200
 
 // judge looks at one call. Its checks run in the script's order, so that each
-// knows what the commands before it have saved or moved.
+// knows what the commands before it have moved.
 type judge struct {
-	ctx    context.Context
-	env    *policy.Env
-	script *shell.Script
+	ctx     context.Context
+	env     *policy.Env
+	script  *shell.Script
+	current *shell.Command // nil for an edit
 
 	places    *places
 	checkouts map[string]*checkout // by root
@@ -72,10 +73,9 @@ func Read(ctx context.Context, script *policy.Script, env *policy.Env) (*shell.S
 }
 
 func (j *judge) checkCommand(c *shell.Command) {
-	j.checkFiles(c)
-	if c.Name == "git" && len(c.Args) > 0 {
-		j.checkGit(c)
-	}
+	j.current = c
+	j.checkEffects(effectsOf(c))
+	j.checkGit(j.gitCall(c))
 }
 
 func (j *judge) report(rule *policy.Rule, format string, args ...any) {

@@ -97,6 +97,7 @@ func TestFiles(t *testing.T) {
 	h := newHome(t)
 	h.Write("data/app.sqlite3", "rows")
 	h.Write(".git/info/exclude", "data/\n")
+	h.Write("lib/cache/lru.js", "export {}")
 	h.Write("tmp-run/out.json", "{}")
 	h.Write(".env", "TOKEN=abc\n")
 	symlink(t, h.Path("~/Documents"), h.Path("linked"))
@@ -139,6 +140,13 @@ func TestFiles(t *testing.T) {
 		delete-work       for f in src/*.js; do : > "$f"; done
 		delete-work       cd missing; rm -rf *
 		delete-work       rsync -a --delete --exclude .git /tmp/new/ ./
+		delete-work       git ls-files -z | xargs -0 rm -f
+		delete-work       rm -rf $(git ls-files -o --exclude-standard)
+		delete-work       mv src old && rm -rf old/*
+		delete-work       rm -rf lib
+		pass              git ls-files docs '*.html' | xargs rm
+		pass              find . -type f -size +100M -delete; find . -xtype l -delete
+		pass              mv src/index.js src/new-feature.js docs/ && rm -rf src
 		pass              cd missing && rm -rf *
 		pass              rm src/new-feature.js README.md
 		pass              rm -rf docs src/auth tmp-run
@@ -181,6 +189,32 @@ func TestGit(t *testing.T) {
 		pass                 git commit -am wip && git reset --hard HEAD~1
 		pass                 git stash push README.md && git checkout README.md
 		pass                 git rm -r src
+		git-discard          git commit -am wip; git reset --hard
+		git-discard          if ! git stash; then git reset --hard; fi
+		git-discard          if grep -q x f; then git stash; else git reset --hard; fi
+		git-discard          git stash push -m x || git reset --hard
+		git-discard          git add -A; git reset; git commit -m x && git reset --hard
+		git-discard          git stash && git stash apply && git stash drop && git reset --hard
+		git-discard          git stash && git add -A && git reset --hard
+		git-discard          git ls-files -m | xargs git checkout --
+		git-discard          set -e; (cd nope; git reset --hard) || true
+		git-discard          mv docs lib; [ -d docs ] || git reset --hard
+		git-discard          bash +x -c 'git reset --hard'
+		pass                 git add -A && git stash⏎git fetch⏎git reset --hard origin/main
+		pass                 git stash >/dev/null 2>&1 | tail -1 && git checkout .
+		pass                 (git stash -q); git reset --hard
+		pass                 set -e⏎git commit -am wip⏎git reset --hard HEAD~1
+		pass                 git diff > /tmp/work.patch; git checkout .
+		pass                 git add -A && git checkout -- .
+		git-orphan-commits   git branch -f unmerged main
+		git-orphan-commits   git checkout -B unmerged
+		git-orphan-commits   git branch -M merged unmerged
+		pass                 git checkout -B merged && git switch -C new && git branch -f unmerged unmerged && git branch -M feature
+		pass                 git tag archive/unmerged unmerged && git branch -D unmerged
+		pass                 git merge unmerged && git branch -D unmerged
+		git-drop-stash       git stash apply 1; git stash drop
+		push-rewrites-shared git checkout - && git push --force-w
+		push-rewrites-shared git push --prune origin 'refs/heads/*:refs/heads/*'
 		git-clean            git tidy
 		git-clean            git stash && git clean -fd
 		pass                 git stash -u && git clean -fd
@@ -222,7 +256,8 @@ func TestRealState(t *testing.T) {
 	h.Git("commit", "-qm", "all")
 	check(t, h, `
 		pass git reset --hard HEAD~1 && git checkout -f main && git clean -fd && git restore .
-		pass rm -rf src docs`)
+		pass rm -rf src docs
+		git-discard git stash pop && git reset --hard`)
 	h.Git("stash", "apply", "-q")
 	check(t, h, "pass git stash drop")
 
@@ -258,6 +293,7 @@ func TestConfiguredPaths(t *testing.T) {
 	check(t, h, `
 		protected-path sed -i s/a/b/ migrations/0001_init.sql
 		protected-path rm -r migrations
+		protected-path git mv migrations old
 		pass           cat migrations/0001_init.sql && rm -r docs ~/Pictures
 		delete-work    rm -r src`)
 	expect(t, h, "protected-path", policy.Call{Writes: []policy.Write{{Op: policy.Edit, Path: h.Path("migrations/0001_init.sql")}}})

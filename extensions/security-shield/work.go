@@ -11,6 +11,7 @@ import (
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/shell"
+	"github.com/gustlock/gustlock/internal/smallfile"
 	"github.com/gustlock/gustlock/policy"
 )
 
@@ -84,8 +85,8 @@ func (j *judge) mayLose(e effect) bool {
 
 // dropsVariables reports whether a dotenv file sets anything that its new text does not.
 func dropsVariables(abs, replacement string) bool {
-	content, err := os.ReadFile(abs)
-	for line := range strings.Lines(string(content)) {
+	content, err := smallfile.Read(abs)
+	for line := range strings.Lines(content) {
 		name, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
 		if value != "" && !strings.HasPrefix(name, "#") && !strings.Contains(replacement, name+"=") {
 			return true
@@ -100,6 +101,7 @@ func taken(list []effect, abs string, isDir bool) bool {
 
 func (j *judge) loseIn(lost *loss, repo *git.Repo, list []effect) {
 	co := j.checkout(repo)
+	past := j.past(co)
 	paths := make([]string, len(list))
 	exact := map[string]bool{}
 	var wide []effect
@@ -110,16 +112,18 @@ func (j *judge) loseIn(lost *loss, repo *git.Repo, list []effect) {
 			wide = append(wide, e)
 		}
 	}
-	takes := func(abs string) bool { return exact[abs] || taken(wide, abs, false) }
+	takes := func(change git.Change) bool {
+		return exact[change.Path] || slices.ContainsFunc(wide, func(e effect) bool { return e.takes(change.Path, false) && lists(e.Search, change) })
+	}
 	for _, change := range j.changesAt(co, paths) {
-		relative, _ := fspath.Rel(change.Path, repo.Root)
+		name := path.Base(change.Path)
 		switch {
 		case change.IsDir:
-			j.loseIgnored(lost, change.Path, list)
-		case !takes(change.Path) || !hasContent(change.Path) && !change.Unstaged() || j.isScratch(change.Path):
-		case change.Ignored() && (!isLocalData(path.Base(relative)) || isReplaceable(relative)):
-		case change.Untracked() && isReplaceable(relative), lockFiles.Has(path.Base(relative)):
-		case (change.Ignored() || change.Untracked() || change.Unstaged()) && !j.isSaved(co, change):
+			j.loseIgnored(lost, change.Path, slices.DeleteFunc(slices.Clone(list), func(e effect) bool { return !lists(e.Search, change) }))
+		case !takes(change) || !hasContent(change.Path) && !change.Unstaged() || j.isScratch(change.Path):
+		case change.Ignored() && !isLocalData(name), lockFiles.Has(name):
+		case !isTracked(change) && j.isReplaceable(change.Path, repo.Root, co):
+		case (change.Ignored() || change.Untracked() || change.Unstaged()) && !j.isSaved(co, past, change):
 			lost.add(change.Path)
 		}
 	}
@@ -130,6 +134,31 @@ func (j *judge) loseIn(lost *loss, repo *git.Repo, list []effect) {
 	if repo.Root != j.env.Root && taken(wide, repo.GitDir+"/HEAD", false) && j.hasOwnCommits(repo) {
 		lost.work = append(lost.work, repo.GitDir)
 	}
+}
+
+// lists reports whether a search that git makes covers this kind of file.
+func lists(search *shell.Search, c git.Change) bool {
+	if search == nil || search.Listing == nil {
+		return true
+	}
+	return search.Listing.Tracked && isTracked(c) || search.Listing.Untracked && c.Untracked() || search.Listing.Ignored && c.Ignored()
+}
+
+// isReplaceable reports an untracked file in the project at root that is not
+// anyone's work. co is nil for a project that is not under git.
+func (j *judge) isReplaceable(abs, root string, co *checkout) bool {
+	if name := path.Base(abs); isLitter(name) || lockFiles.Has(name) {
+		return true
+	}
+	for dir := fspath.Dir(abs); len(dir) > len(root); dir = fspath.Dir(dir) {
+		name := path.Base(dir)
+		// Deeper in a source tree, "cache" and "build" are names of packages.
+		isOutput := isScratchName(name) || isOutput(name) && (fspath.Dir(dir) == root || isPackage(fspath.Dir(dir)))
+		if isGenerated(name) || isOutput && (co == nil || j.ask(co, "ls-files", "--", co.Literal(dir)) == "") {
+			return true
+		}
+	}
+	return false
 }
 
 func (j *judge) loseNested(lost *loss, repo *git.Repo, list []effect) {
@@ -173,11 +202,10 @@ func (j *judge) loseIgnored(lost *loss, dir string, list []effect) {
 func (j *judge) loseUnversioned(lost *loss, list []effect) {
 	for _, e := range list {
 		j.walk(e.Abs, func(abs string, entry fs.DirEntry) bool {
-			relative := j.name(abs)
 			if entry.IsDir() {
-				return !isReplaceable(relative+"/") && entry.Name() != ".git"
+				return !j.isReplaceable(abs+"/any-file", j.where().project, nil) && entry.Name() != ".git"
 			}
-			if e.takes(abs, false) && !isReplaceable(relative) && hasContent(abs) && !j.isScratch(abs) {
+			if e.takes(abs, false) && !j.isReplaceable(abs, j.where().project, nil) && hasContent(abs) && !j.isScratch(abs) {
 				lost.add(abs)
 			}
 			return false
@@ -200,8 +228,7 @@ func (j *judge) walk(root string, visit func(abs string, entry fs.DirEntry) bool
 }
 
 func (j *judge) hasOwnCommits(repo *git.Repo) bool {
-	own, err := repo.Query(j.ctx, "rev-list", "--max-count=1", "--all", "--not", "--remotes", "--tags")
-	return j.answered(err) && own != ""
+	return j.ask(j.checkout(repo), "rev-list", "--max-count=1", "--all", "--not", "--remotes", "--tags") != ""
 }
 
 func sweeping(abs string) effect {

@@ -32,18 +32,24 @@ func (c *doctorCommand) Run(ctx context.Context, app *App) error {
 		return err
 	}
 	report := doctor.Examine(ctx, source, dir)
-	switch {
-	case c.JSON:
+	if c.JSON {
 		err = app.printJSON(report)
-	case report.Protected:
+	} else {
 		diag.Print(app.Stdout, report.Diagnostics)
-		fmt.Fprintln(app.Stdout, "\nYou are protected.")
-	default:
-		diag.Print(app.Stdout, report.Diagnostics)
-		fmt.Fprintln(app.Stdout, "\nYou are NOT protected.")
+		fmt.Fprintf(app.Stdout, "\n%s\n", conclusion(report))
 	}
 	if err == nil && !report.Protected {
 		return errReported
 	}
 	return err
+}
+
+func conclusion(report doctor.Report) string {
+	switch {
+	case report.InteractiveOnly:
+		return "You are protected in interactive sessions. For copilot -p too, trust this folder or run gustlock install."
+	case report.Protected:
+		return "You are protected."
+	}
+	return "You are NOT protected."
 }

@@ -5,18 +5,14 @@ package config
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"syscall"
 
 	"github.com/gustlock/gustlock/internal/copilot"
 	"github.com/gustlock/gustlock/internal/diag"
+	"github.com/gustlock/gustlock/internal/smallfile"
 )
-
-// MaxSize is the largest file that is read.
-const MaxSize = 1 << 20
 
 // Names lists what a file may refer to.
 type Names struct {
@@ -65,7 +61,7 @@ func Load(root string, trusted func() bool, names func() Names) []*File {
 }
 
 func read(path string, names func() Names) *File {
-	content, err := readSmall(path)
+	content, err := smallfile.Read(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil
 	}
@@ -74,29 +70,7 @@ func read(path string, names func() Names) *File {
 		file.problem(1, 1, "%v", err)
 		return file
 	}
-	return Parse(path, content, names())
-}
-
-// readSmall refuses devices and pipes, which a repository can link to and
-// whose reading may never end.
-func readSmall(path string) ([]byte, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, errors.New("this is not a regular file")
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	content, err := io.ReadAll(io.LimitReader(f, MaxSize+1))
-	if len(content) > MaxSize {
-		return nil, fmt.Errorf("the file is over the limit of %d MiB", MaxSize>>20)
-	}
-	return content, err
+	return Parse(path, []byte(content), names())
 }
 
 func (f *File) problem(line, column int, format string, args ...any) {

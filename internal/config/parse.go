@@ -153,6 +153,8 @@ func (f *File) patterns(node *yaml.Node) []string {
 			f.problemAt(item, `expected a path pattern in quotes, such as "data/**"`)
 		case strings.Contains(pattern, `\`):
 			f.problemAt(item, "write the pattern %s with forward slashes", text.Quote(pattern))
+		case len(pattern) > 300 || strings.Count(pattern, "{") > 3: // Matching is exponential in braces.
+			f.problemAt(item, "the pattern %s is over the limit of 300 characters and three {a,b} groups", text.Quote(pattern))
 		case !doublestar.ValidatePattern(pattern):
 			f.problemAt(item, "the pattern %s has an unclosed [ or {", text.Quote(pattern))
 		default:

@@ -3,6 +3,7 @@ package copilot
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 
@@ -43,6 +44,18 @@ func ParseSettings(content []byte) (Settings, error) {
 	}
 	object, err := jsontext.Parse(string(standard))
 	return Settings{object}, err
+}
+
+// CheckTypes looks at the settings that bear on us. One value of a wrong type,
+// in any setting, makes Copilot ignore them all.
+func (s Settings) CheckTypes() error {
+	for _, key := range []string{"experimental", "disableAllHooks", "enabledFeatureFlags", "extensions"} {
+		value, isSwitch := s.Get(key), key == "experimental" || key == "disableAllHooks"
+		if value.Exists() && (isSwitch && !value.IsBool() || !isSwitch && !value.IsObject()) {
+			return fmt.Errorf("%q has a value of the wrong type", key)
+		}
+	}
+	return nil
 }
 
 // ExtensionsFlagged reports whether the settings turn on the extension feature.

@@ -43,7 +43,8 @@ func (s Session) Command(program, url string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (s Session) prepare(t testing.TB, steps []Step, args ...string) (*exec.Cmd, *Model) {
+// Path is [Copilot] for a test.
+func Path(t testing.TB) string {
 	t.Helper()
 	program, err := Copilot()
 	if errors.Is(err, ErrNoNPM) {
@@ -51,6 +52,12 @@ func (s Session) prepare(t testing.TB, steps []Step, args ...string) (*exec.Cmd,
 	} else if err != nil {
 		t.Fatal(err)
 	}
+	return program
+}
+
+func (s Session) prepare(t testing.TB, steps []Step, args ...string) (*exec.Cmd, *Model) {
+	t.Helper()
+	program := Path(t)
 	model := NewModel(steps...)
 	server := httptest.NewServer(model)
 	t.Cleanup(server.Close)

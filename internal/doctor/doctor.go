@@ -20,7 +20,10 @@ import (
 
 // Report is what doctor found.
 type Report struct {
-	Protected   bool              `json:"protected"`
+	Protected bool `json:"protected"`
+	// InteractiveOnly is set if all rests on a repository's hook file that copilot -p skips.
+	InteractiveOnly bool `json:"interactiveOnly,omitempty"`
+
 	Routes      []Route           `json:"routes"`
 	Policies    []Policy          `json:"policies"`
 	Diagnostics []diag.Diagnostic `json:"diagnostics"`
@@ -62,7 +65,11 @@ func Examine(ctx context.Context, source install.Source, dir string) Report {
 	d.checkExtensions(ctx)
 	d.checkFiles()
 	d.Diagnostics = append(d.Diagnostics, d.env.Problems...)
+	if len(d.env.Disposable) > 0 {
+		d.add(diag.Note, "disposable-paths", "", "the config lets these paths be deleted freely: "+strings.Join(d.env.Disposable, ", "), "")
+	}
 	d.checkPolicies()
+	d.InteractiveOnly = d.Protected && !d.env.Trusted() && !slices.ContainsFunc(d.Routes, func(route Route) bool { return route.Working && route.Scope == userScope })
 	return d.Report
 }
 
@@ -76,11 +83,15 @@ func (d *doctor) checkHost() {
 	}
 	if !d.env.Trusted() {
 		d.add(diag.Note, "untrusted-folder", d.env.Root,
-			"Copilot does not trust this folder, so its .github/gustlock.yaml can only tighten, and copilot -p skips its hook files; your own still run",
+			"Copilot does not trust this folder, so its .github/gustlock.yaml can only tighten, and copilot -p skips its hook files",
 			`start copilot here and choose "Yes, and remember this folder"`)
 	}
 	var err error
-	if d.settings, err = copilot.ReadSettings(d.Home.SettingsFile()); err != nil {
+	if d.settings, err = copilot.ReadSettings(d.Home.SettingsFile()); err == nil {
+		err = d.settings.CheckTypes()
+	}
+	if err != nil {
+		d.settings = copilot.Settings{}
 		d.add(diag.Warning, "broken-settings", d.Home.SettingsFile(), "Copilot ignores all of these settings: "+err.Error(), "correct the file")
 	}
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/gustlock/gustlock/internal/diag"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/jsontext"
+	"github.com/gustlock/gustlock/internal/smallfile"
 	"github.com/gustlock/gustlock/internal/text"
 	"github.com/gustlock/gustlock/policy"
 )
@@ -46,7 +47,7 @@ func (d *doctor) checkHooks(ctx context.Context) {
 	disabled := d.checkDisableAllHooks(len(found[userScope])+len(found[repoScope]) > 0)
 	for _, scope := range []string{userScope, repoScope} {
 		for _, path := range found[scope] {
-			d.checkHookFile(ctx, Route{Kind: hookRoute, Scope: scope, Path: path}, disabled)
+			d.checkHookFile(ctx, Route{Kind: hookRoute, Scope: scope, Path: path}, disabled || d.checkDisabledHook(ctx, path))
 		}
 	}
 }
@@ -56,10 +57,7 @@ func ourHookFiles(dir string) []string {
 	var paths []string
 	for _, name := range names {
 		path := filepath.Join(dir, name)
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		if content, _ := os.ReadFile(path); filepath.Base(path) == hooks.FileName || startsGustlock(string(content)) {
+		if content, _ := smallfile.Read(path); filepath.Base(path) == hooks.FileName || startsGustlock(content) {
 			paths = append(paths, path)
 		}
 	}
@@ -74,15 +72,13 @@ func startsGustlock(entryText string) bool {
 func (d *doctor) checkDisableAllHooks(matters bool) (disabled bool) {
 	const fix = `remove "disableAllHooks", or use gustlock install --extension, which it does not stop`
 	decider := ""
+	// 1.0.102 ignores the user's own setting, against its manual. Nobody should rely on that.
 	if d.settings.Get("disableAllHooks").Raw == "true" {
 		decider = d.Home.SettingsFile()
 	}
 	for _, path := range copilot.RepoSettingsFiles(d.env.Root) {
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		content, _ := os.ReadFile(path)
-		settings, _ := jsontext.Parse(string(content)) // Copilot too ignores a file that is not strict JSON.
+		content, _ := smallfile.Read(path)
+		settings, _ := jsontext.Parse(content) // Copilot too ignores a file that is not strict JSON.
 		switch value := settings.Get("disableAllHooks").Raw; {
 		case value == "true" && d.env.Trusted():
 			decider = path
@@ -93,7 +89,7 @@ func (d *doctor) checkDisableAllHooks(matters bool) (disabled bool) {
 		}
 	}
 	if decider != "" && matters {
-		d.add(diag.Error, "hooks-disabled", decider, "disableAllHooks switches off all hook files", fix)
+		d.add(diag.Error, "hooks-disabled", decider, "disableAllHooks tells Copilot to run no hook file", fix)
 	}
 	return decider != ""
 }
@@ -103,8 +99,8 @@ func (d *doctor) checkHookFile(ctx context.Context, route Route, disabled bool) 
 	if route.Scope == repoScope {
 		fix = "gustlock install --repo --force"
 	}
-	content, err := os.ReadFile(route.Path)
-	stock := bytes.Equal(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), hooks.RepoFile(d.Set))
+	content, err := smallfile.Read(route.Path)
+	stock := strings.ReplaceAll(content, "\r\n", "\n") == string(hooks.RepoFile(d.Set))
 	if route.Scope == repoScope && !stock && !d.env.Trusted() {
 		d.add(diag.Warning, "route-untried", route.Path, "this hook file was not tried: it is not gustlock's own, and the folder is not trusted", fix)
 		d.Routes = append(d.Routes, route)
@@ -112,7 +108,7 @@ func (d *doctor) checkHookFile(ctx context.Context, route Route, disabled bool) 
 	}
 	var entries []entry
 	if err == nil {
-		entries, err = guardEntries(string(content))
+		entries, err = guardEntries(content)
 	}
 	if err != nil {
 		d.record(route, policy.Output{}, err, disabled, fix)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/smallfile"
 )
 
 // Repo is one checkout. Its paths are absolute, with forward slashes.
@@ -65,8 +66,8 @@ func (r *Repo) Main() string {
 }
 
 func readLine(path string) string {
-	content, _ := os.ReadFile(path) // A missing file reads as empty.
-	return filepath.ToSlash(strings.TrimSpace(string(content)))
+	content, _ := smallfile.Read(path) // A missing file reads as empty.
+	return filepath.ToSlash(strings.TrimSpace(content))
 }
 
 // ExitError is git's own refusal, as opposed to a git that could not be run.
@@ -100,11 +101,11 @@ func (r *Repo) Run(ctx context.Context, dir string, args ...string) (string, err
 	return stdout.String(), nil
 }
 
-// Query is [Repo.Run] for a question that git answers with a refusal when
+// Query is [Repo.Run] for a question that git answers with status 1 when
 // there is no such thing; the answer is then "".
 func (r *Repo) Query(ctx context.Context, args ...string) (string, error) {
 	out, err := r.Run(ctx, r.Root, args...)
-	if _, refused := errors.AsType[*ExitError](err); refused {
+	if exit, ok := errors.AsType[*ExitError](err); ok && exit.Code == 1 {
 		return "", nil
 	}
 	return strings.TrimSpace(out), err
@@ -125,7 +126,7 @@ func (r *Repo) withoutOwnFilters(ctx context.Context) ([]string, error) {
 		return nil, nil
 	}
 	own := strings.ToLower(readLine(r.CommonDir+"/config") + readLine(r.GitDir+"/config.worktree"))
-	if !strings.Contains(own, "filter") && !strings.Contains(own, "include") {
+	if own != "" && !strings.Contains(own, "filter") && !strings.Contains(own, "include") {
 		return nil, nil
 	}
 	keys, err := r.Query(ctx, "config", "--show-scope", "--name-only", "--get-regexp", `^filter\.`)

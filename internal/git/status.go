@@ -2,11 +2,11 @@ package git
 
 import (
 	"context"
-	"os"
 	"strconv"
 	"strings"
 
 	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/smallfile"
 )
 
 // Change is one line of git status.
@@ -36,12 +36,12 @@ func (c Change) Staged() bool { return strings.IndexByte("MATU", c.Index) >= 0 }
 func (c Change) Unstaged() bool { return strings.IndexByte("MATU", c.Tree) >= 0 }
 
 // Scope says how far [Repo.Status] looks. A narrower one is quicker.
-type Scope int
+type Scope string
 
 // The scopes.
 const (
-	Tracked Scope = iota
-	Everything
+	Tracked    Scope = "tracked"
+	Everything Scope = "everything"
 )
 
 // Status lists the changes that the pathspecs, taken from dir, select. It does
@@ -90,9 +90,9 @@ func (r *Repo) WouldClean(ctx context.Context, dir string, options, pathspecs []
 
 // Submodules lists the submodules that are checked out.
 func (r *Repo) Submodules() []*Repo {
-	content, _ := os.ReadFile(r.Root + "/.gitmodules") // Most repositories have none.
+	content, _ := smallfile.Read(r.Root + "/.gitmodules") // Most repositories have none.
 	var repos []*Repo
-	for line := range strings.Lines(string(content)) {
+	for line := range strings.Lines(content) {
 		key, value, _ := strings.Cut(line, "=")
 		if strings.TrimSpace(key) != "path" {
 			continue

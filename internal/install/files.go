@@ -13,6 +13,7 @@ import (
 
 	"github.com/gustlock/gustlock/hooks"
 	"github.com/gustlock/gustlock/internal/copilot"
+	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/policy"
 	"github.com/gustlock/gustlock/shim"
 )
@@ -25,6 +26,18 @@ type Routes struct {
 	Hooks      bool     // the user's hook file
 	Extensions []string // by name
 	Repo       string   // the top of a checkout
+}
+
+// checkRepo refuses a link by which a repository would have us write elsewhere.
+func (r Routes) checkRepo() error {
+	if r.Repo == "" {
+		return nil
+	}
+	inside, _ := fspath.Rel(fspath.Real(filepath.ToSlash(RepoHookPath(r.Repo))), fspath.Real(filepath.ToSlash(r.Repo)))
+	if inside != ".github/hooks/"+hooks.FileName {
+		return fmt.Errorf("%s leads through a symbolic link; remove the link first", RepoHookPath(r.Repo))
+	}
+	return nil
 }
 
 // Source is what gets installed, and where.

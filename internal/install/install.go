@@ -34,6 +34,9 @@ type Installer struct {
 
 // Install adds the routes, and brings those that were installed before up to date.
 func (in *Installer) Install(ctx context.Context, routes Routes) error {
+	if err := routes.checkRepo(); err != nil {
+		return err
+	}
 	return in.locked(ctx, func() error {
 		before := in.manifest.Routes()
 		all := Routes{Hooks: routes.Hooks || before.Hooks, Repo: routes.Repo}
@@ -42,7 +45,7 @@ func (in *Installer) Install(ctx context.Context, routes Routes) error {
 		switchOn := func() error { return nil }
 		if len(routes.Extensions) > 0 {
 			var err error
-			if switchOn, err = in.planExtensionsOn(); err != nil {
+			if switchOn, err = in.planExtensionsOn(routes.Extensions); err != nil {
 				return err
 			}
 		}

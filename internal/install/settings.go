@@ -23,7 +23,7 @@ const emptySettings = "{}\n"
 
 // planExtensionsOn returns the step that switches extensions on. It sets their
 // own feature flag, since "experimental" would switch on much else.
-func (in *Installer) planExtensionsOn() (func() error, error) {
+func (in *Installer) planExtensionsOn(names []string) (func() error, error) {
 	path, change := in.Home.SettingsFile(), in.manifest.Settings
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -32,6 +32,12 @@ func (in *Installer) planExtensionsOn() (func() error, error) {
 		return nil, err
 	}
 	settings, err := copilot.ParseSettings(content)
+	if err == nil {
+		err = settings.CheckTypes()
+	}
+	if i := slices.IndexFunc(names, settings.ExtensionDisabled); i >= 0 {
+		err = fmt.Errorf("extensions.disabledExtensions lists %q; remove it there", "user:"+names[i])
+	}
 	if len(bytes.TrimSpace(trimBOM(content))) == 0 {
 		if !change.Created {
 			change.Blank = new(string(content))

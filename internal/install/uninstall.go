@@ -6,7 +6,10 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/gustlock/gustlock/internal/journal"
 )
@@ -14,18 +17,27 @@ import (
 // Uninstall removes the routes; given none, all of the user's own. The
 // program goes with the last route, and the user's config stays.
 func (in *Installer) Uninstall(ctx context.Context, routes Routes) error {
+	if err := routes.checkRepo(); err != nil {
+		return err
+	}
 	return in.locked(ctx, func() error {
 		everything := !routes.Hooks && routes.Repo == "" && len(routes.Extensions) == 0
 		if everything {
 			routes = in.manifest.Routes()
+			routes.Hooks = routes.Hooks || in.hookStartsProgram()
 		}
-		recorded := len(in.manifest.Files)
+		if len(in.manifest.Files) == 0 && !routes.Hooks && routes.Repo == "" {
+			in.say("nothing", "is recorded as installed in "+string(in.Home))
+		}
 		for _, file := range slices.Backward(in.Files(routes)) {
 			if file.Path != in.programPath() {
 				if err := in.remove(file); err != nil {
 					return err
 				}
 			}
+		}
+		if routes.Repo != "" && !in.DryRun {
+			_ = os.Remove(filepath.Dir(RepoHookPath(routes.Repo))) // Only if it is empty.
 		}
 		left := in.manifest.Routes()
 		if len(left.Extensions) == 0 {
@@ -34,18 +46,21 @@ func (in *Installer) Uninstall(ctx context.Context, routes Routes) error {
 			}
 		}
 		// A hook file that was kept would deny every call without its program.
-		if left.Hooks || len(left.Extensions) > 0 || !everything && len(in.manifest.Files) > 1 {
+		if left.Hooks || !in.DryRun && in.hookStartsProgram() || len(left.Extensions) > 0 || !everything && len(in.manifest.Files) > 1 {
 			return nil
 		}
 		err := in.remove(File{in.programPath(), in.Program, 0o700})
 		if in.manifest.Files[in.manifest.key(in.programPath())] == "" {
 			clear(in.manifest.Files) // A repository's hook file belongs to the repository.
 		}
-		if recorded == 0 && routes.Repo == "" {
-			in.say("nothing", "is installed in "+string(in.Home))
-		}
 		return err
 	})
+}
+
+// hookStartsProgram looks at the disk, since the manifest may have been lost.
+func (in *Installer) hookStartsProgram() bool {
+	content, _ := os.ReadFile(in.userHookPath()) // No file starts nothing.
+	return gjson.GetBytes(content, "hooks.preToolUse.0.exec").Str == in.programPath()
 }
 
 func (in *Installer) remove(file File) error {

@@ -8,6 +8,9 @@ import (
 )
 
 func (r *reader) bash(source string, st *state, io streams) flow {
+	if len(source) > MaxScript {
+		r.err = cmp.Or(r.err, errTooLong)
+	}
 	if !r.spend(len(source)) {
 		return flow{}
 	}
@@ -20,8 +23,8 @@ func (r *reader) bash(source string, st *state, io streams) flow {
 func (r *reader) body(stmts []*syntax.Stmt, in []*state, io streams) flow {
 	end := succeed(in...)
 	for _, stmt := range stmts {
-		end = r.stmt(stmt, end.all(), io)
-		if list, ok := stmt.Cmd.(*syntax.BinaryCmd); stmt.Negated || ok && list.Op == syntax.AndStmt {
+		end = r.stmt(stmt, end.likely().all(), io)
+		if list, ok := stmt.Cmd.(*syntax.BinaryCmd); r.lenient > 0 || stmt.Negated || ok && list.Op == syntax.AndStmt {
 			continue
 		}
 		end.failed = slices.DeleteFunc(slices.Clone(end.failed), func(st *state) bool {
@@ -36,11 +39,9 @@ func (r *reader) body(stmts []*syntax.Stmt, in []*state, io streams) flow {
 
 // condition runs statements whose failure is only an answer.
 func (r *reader) condition(stmts []*syntax.Stmt, in []*state, io streams) flow {
-	end := succeed(in...)
-	for _, stmt := range stmts {
-		end = r.stmt(stmt, end.all(), io)
-	}
-	return end
+	r.lenient++
+	defer func() { r.lenient-- }()
+	return r.body(stmts, in, io)
 }
 
 func (r *reader) stmt(stmt *syntax.Stmt, in []*state, io streams) flow {
@@ -141,14 +142,16 @@ func chain(last *syntax.BinaryCmd, ops ...syntax.BinCmdOperator) []*syntax.Binar
 
 func (r *reader) andOr(list *syntax.BinaryCmd, in []*state, io streams) flow {
 	links := chain(list, syntax.AndStmt, syntax.OrStmt)
-	end := r.stmt(links[0].X, in, io)
-	for _, link := range links {
+	end := r.condition([]*syntax.Stmt{links[0].X}, in, io)
+	for i, link := range links {
+		run := r.condition
+		if i == len(links)-1 {
+			run = r.body
+		}
 		if link.Op == syntax.AndStmt {
-			end = r.stmt(link.Y, end.ok, io).or(fail(end.failed...))
+			end = run([]*syntax.Stmt{link.Y}, end.ok, io).or(fail(end.failed...))
 		} else {
-			r.fallbacks++
-			end = r.stmt(link.Y, end.failed, io).or(succeed(end.ok...))
-			r.fallbacks--
+			end = run([]*syntax.Stmt{link.Y}, end.failed, io).or(succeed(end.ok...))
 		}
 	}
 	return end
@@ -160,13 +163,17 @@ func (r *reader) pipeline(pipe *syntax.BinaryCmd, st *state, io streams) flow {
 	stage := func(stmt *syntax.Stmt, io streams) {
 		output, end = r.capture(st, io, func(io streams) flow { return r.stmt(stmt, []*state{st}, io) })
 	}
-	links := chain(pipe, syntax.Pipe, syntax.PipeAll)
+	links, before := chain(pipe, syntax.Pipe, syntax.PipeAll), st
 	stage(links[0].X, io)
 	for _, link := range links {
+		st = st.with(func(st *state) { st.done = sharedPast(end.likely().all()) })
 		stage(link.Y, io.fed(output))
 	}
 	r.print(io, output)
-	return end.or(fail(st)) // With pipefail, any stage can fail it.
+	if len(end.failed) == 0 { // With pipefail, any stage can fail it.
+		end.failed = []*state{before.with(func(st *state) { st.mishap = true })}
+	}
+	return end
 }
 
 func (r *reader) branch(clause *syntax.IfClause, in []*state, io streams) flow {
@@ -175,7 +182,7 @@ func (r *reader) branch(clause *syntax.IfClause, in []*state, io streams) flow {
 		answer := r.condition(clause.Cond, in, io)
 		end, in = end.or(r.body(clause.Then, answer.ok, io)), answer.failed
 	}
-	return end.or(succeed(in...))
+	return end.likely().or(succeed(in...))
 }
 
 func (r *reader) choose(clause *syntax.CaseClause, x *expander) flow {

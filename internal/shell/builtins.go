@@ -1,9 +1,7 @@
 package shell
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -115,13 +113,20 @@ func (r *reader) builtin(c *Command, st *state, io streams) (end flow, isBuiltin
 	case "exit", "return":
 		return r.leaveWith(c, st), true
 	case "break", "continue":
-		return r.jump(c.Program, st), true
+		return r.jump(c.Program, number(strings.Join(c.Args, ""), 1), st), true
 	case "set", "shopt":
 		return succeed(setOptions(c, st)), true
 	case "shift":
 		args, _ := st.lookup(positional)
-		n, _ := strconv.Atoi(cmp.Or(strings.Join(c.Args, ""), "1"))
-		return either(st.set(positional, args[max(0, min(n, len(args))):]...)), true
+		return either(st.set(positional, args[min(number(strings.Join(c.Args, ""), 1), len(args)):]...)), true
+	case "printf":
+		if len(c.Args) > 2 && c.Args[0] == "-v" && syntax.ValidName(c.Args[1]) {
+			text, ok := printf(c.Args[2:])
+			if r.spend(len(text)); !ok {
+				text = blur(c.Args...)
+			}
+			return succeed(st.set(c.Args[1], text)), true
+		}
 	case "unset":
 		for _, name := range ParseArgs(c.Args, "").Operands {
 			if syntax.ValidName(name) {
@@ -211,10 +216,10 @@ func setOptions(c *Command, st *state) *state {
 			return changed.set(positional, c.Args[i:]...)
 		}
 		short := isFlag && c.Program == "set"
-		switch {
-		case arg == "dotglob":
+		switch arg {
+		case "dotglob":
 			changed.dotGlob = on
-		case arg == "globstar":
+		case "globstar":
 			changed.globStar = on
 		}
 		if arg == "errexit" || short && strings.Contains(arg, "e") {
@@ -254,12 +259,18 @@ func readInto(c *Command, st *state, io streams) flow {
 		line = line[:end]
 	}
 	io.in.rest = io.in.rest[min(len(line)+1, len(io.in.rest)):]
-	for _, name := range names {
-		if len(names) == 1 {
-			st = st.set(name, strings.TrimSpace(line))
-		} else {
-			st = st.set(name, blur(line))
+	if len(names) == 0 {
+		names = []string{"REPLY"}
+	}
+	rest := strings.TrimSpace(line)
+	for i, name := range names {
+		value := rest
+		if !Known(line) && len(names) > 1 || st.get("IFS") != "" && len(names) > 1 {
+			value = blur(line)
+		} else if end := strings.IndexAny(rest, " \t"); i < len(names)-1 && end >= 0 {
+			value = rest[:end]
 		}
+		st, rest = st.set(name, value), strings.TrimSpace(strings.TrimPrefix(rest, value))
 	}
 	if !Known(line) {
 		return either(st)

@@ -21,17 +21,24 @@ func (r *reader) written(word string, st *state) (string, bool) {
 	if word == "/dev/null" {
 		return "", true
 	}
-	content, ok := r.files[st.resolve(word)]
-	return content, ok && st.host == nil
+	content := r.files[st.resolve(word)]
+	if content == nil || st.host != nil {
+		return "", false
+	}
+	return content.String(), true
 }
 
 func (r *reader) write(word, content string, appends bool, st *state) {
-	if appends {
-		content = r.content(word, st, streams{}) + "\n" + content
+	if st.host != nil || !r.spend(len(content)) {
+		return
 	}
-	if st.host == nil && r.spend(len(content)) {
-		r.files[st.resolve(word)] = content
+	file := st.resolve(word)
+	if r.files[file] == nil || !appends {
+		if r.files[file] = new(strings.Builder); appends {
+			content = unknown + "\n" + content
+		}
 	}
+	r.files[file].WriteString(content)
 }
 
 // noteFiles remembers the folders and files that a command makes, since later

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"regexp"
@@ -13,7 +14,7 @@ import (
 
 // findTestsWithValue are the tests whose answer is left open, and options.
 const findTestsWithValue text.Words = "-mtime -mmin -atime -amin -ctime -cmin -newer -anewer -cnewer -newermt -newerat -newerct " +
-	"-size -user -group -uid -gid -perm -links -inum -samefile -lname -ilname -fstype -used -xtype -context"
+	"-user -group -uid -gid -perm -links -inum -samefile -lname -ilname -fstype -used -context"
 
 // candidate is a path that find looks at, and what it did with it.
 type candidate struct {
@@ -53,6 +54,10 @@ func (r *reader) find(c *Command, st *state, io streams) flow {
 	roots := args[:split]
 	if len(roots) == 0 {
 		roots = []string{"."}
+	}
+	if len(args)-split > 10*MaxDepth { // The expression becomes a tree that deep.
+		r.err = cmp.Or(r.err, errTooDeep)
+		return flow{}
 	}
 	e := parseFind(args[split:])
 	for _, root := range roots {
@@ -168,7 +173,9 @@ func (e *findExpression) primary() findTest {
 		return test
 	case "-name", "-iname", "-path", "-ipath", "-wholename", "-regex", "-iregex":
 		return e.nameTest(word, e.next())
-	case "-type":
+	case "-size":
+		return sizeTest(e.next())
+	case "-type", "-xtype":
 		kinds := e.next()
 		return func(c *candidate, _ truth) truth {
 			return truthOf(c.isDir && strings.Contains(kinds, "d") || !c.isDir && strings.Contains(kinds, "f"))
@@ -247,6 +254,21 @@ func (e *findExpression) nameTest(word, glob string) findTest {
 	}
 	e.names = append(e.names, glob)
 	return func(c *candidate, _ truth) truth { return truthOf(match(fold(path.Base(c.shown)))) }
+}
+
+// sizeTest compares as find does, in whole units rounded up.
+func sizeTest(spec string) findTest {
+	digits := strings.Trim(spec, "+-cwbkMG")
+	unit := map[string]int64{"c": 1, "w": 2, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}[strings.TrimLeft(spec, "+-0123456789")]
+	unit = cmp.Or(unit, 512)
+	return func(c *candidate, _ truth) truth {
+		info, err := os.Lstat(c.full)
+		if err != nil || number(digits, -1) < 0 {
+			return maybe
+		}
+		order := cmp.Compare((info.Size()+unit-1)/unit, int64(number(digits, 0)))
+		return truthOf(order == strings.Count(spec, "+")-strings.Count(spec, "-"))
+	}
 }
 
 func number(s string, otherwise int) int {

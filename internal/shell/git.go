@@ -37,6 +37,9 @@ func (r *reader) git(c *Command, st *state, io streams) (flow, bool) {
 	if sub == "clean" && strings.EqualFold(setting(args, "clean.requireForce"), "false") {
 		c.Args = slices.Insert(slices.Clone(c.Args), 1, "--force")
 	}
+	if sub == "submodule" {
+		r.forEachSubmodule(ParseLeading(args.From(1), ""), st, io)
+	}
 	if sub == "" || !Known(sub) || gitBuiltins.Has(sub) {
 		return flow{}, false
 	}
@@ -54,6 +57,16 @@ func (r *reader) git(c *Command, st *state, io streams) (flow, bool) {
 		st = st.in(repo.Root)
 	}
 	return r.process((*reader).bash, script+` "$@"`, st.child().set(positional, args.From(1)...), io), true
+}
+
+func (r *reader) forEachSubmodule(args Args, st *state, io streams) {
+	repo := git.Find(st.dir)
+	if args.Operand(0) != "foreach" || repo == nil || st.host != nil {
+		return
+	}
+	for _, submodule := range repo.Submodules() {
+		r.process((*reader).bash, strings.Join(ParseLeading(args.From(1), "").Operands, " "), st.in(submodule.Root).child(), io)
+	}
 }
 
 // setting returns a value given with git's -c.
@@ -81,4 +94,27 @@ func gitOutput(c *Command) (string, bool) {
 		return repo.CommonDir + "\n", true
 	}
 	return "", false
+}
+
+// gitFiles stands for what git ls-files prints. Which files are tracked is left
+// to whoever gets the paths, who has to ask git anyway.
+func (r *reader) gitFiles(c *Command) (string, bool) {
+	args := ParseArgs(c.Args[1:], "-x --exclude")
+	if args.Has("-d --deleted -s --stage -u --unmerged --error-unmatch -x --exclude") || !Known(strings.Join(args.Operands, "")) {
+		return "", false
+	}
+	search := &Search{Listing: &Listing{
+		Tracked:   !args.Has("-o --others") || args.Has("-c --cached -m --modified"),
+		Untracked: args.Has("-o --others") && !args.Has("-i --ignored"),
+		Ignored:   args.Has("-o --others") && (args.Has("-i --ignored") || !args.Has("--exclude-standard")),
+	}}
+	var pathspecs []func(string) bool
+	for _, pathspec := range args.Operands {
+		pathspecs = append(pathspecs, Matcher(path.Clean(pathspec)), Matcher(strings.TrimPrefix(path.Clean(pathspec)+"/*", "./")))
+	}
+	search.yields = func(relative string, isDir bool) bool {
+		return !isDir && !strings.Contains("/"+relative+"/", "/.git/") &&
+			(pathspecs == nil || slices.ContainsFunc(pathspecs, func(match func(string) bool) bool { return match(relative) }))
+	}
+	return r.searchWord(".", c.state, search) + "\n", true
 }

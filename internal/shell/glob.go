@@ -111,6 +111,7 @@ func (r *reader) glob(f field, st *state) []string {
 	for _, word := range found {
 		r.swept[word] = true
 	}
+	slices.Sort(found)
 	return found
 }
 

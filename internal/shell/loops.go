@@ -26,11 +26,11 @@ func (r *reader) iterate(body []*syntax.Stmt, in []*state, io streams) (again, o
 	return union(end.all(), current.continued), current.broken
 }
 
-func (r *reader) jump(name string, st *state) flow {
+func (r *reader) jump(name string, levels int, st *state) flow {
 	if len(r.shell.loops) == 0 {
 		return succeed(st)
 	}
-	if current := r.shell.loops[len(r.shell.loops)-1]; name == "break" {
+	if current := r.shell.loops[max(len(r.shell.loops)-max(levels, 1), 0)]; name == "break" {
 		current.broken = union(current.broken, []*state{st})
 	} else {
 		current.continued = union(current.continued, []*state{st})

@@ -49,6 +49,9 @@ func (r *reader) output(c *Command, st *state, io streams) (string, bool) {
 			return unknown + "/" + args.Operand(0) + "\n", true
 		}
 	case "git":
+		if len(c.Args) > 0 && c.Args[0] == "ls-files" {
+			return r.gitFiles(c)
+		}
 		return gitOutput(c)
 	}
 	return "", false
@@ -203,9 +206,12 @@ func (r *reader) narrow(word string, keeps func(string) bool) string {
 	prefix := strings.TrimRightFunc(word, isHole)
 	for h := range r.holesIn(word) {
 		if h.search != nil {
-			narrowed := *h.search
+			narrowed, shown := *h.search, prefix
+			if narrowed.Listing != nil {
+				shown = ""
+			}
 			narrowed.yields = func(relative string, isDir bool) bool {
-				return h.search.yields(relative, isDir) && keeps(strings.TrimSuffix(prefix+relative, "/."))
+				return h.search.yields(relative, isDir) && keeps(strings.TrimSuffix(shown+relative, "/."))
 			}
 			return prefix + r.newHole(hole{search: &narrowed})
 		}

@@ -26,7 +26,7 @@ func parse(source string) ([]*syntax.Stmt, error) {
 			return append(all, stmts...), err
 		}
 		if delimiter, ok := openHeredoc(err); ok {
-			source += "\n" + delimiter // bash lets the end of the script close it.
+			source = strings.TrimSuffix(source, "\n") + "\n" + delimiter // bash lets the end of the script close it.
 			continue
 		}
 		all = append(all, stmts...)

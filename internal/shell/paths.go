@@ -29,10 +29,14 @@ type Path struct {
 type Search struct {
 	Names     []string // patterns that narrow it by name
 	OnlyEmpty bool
+	Listing   *Listing // if git makes the choice
 
 	root   string
 	yields func(relative string, isDir bool) bool
 }
+
+// Listing is the kinds of file that git lists.
+type Listing struct{ Tracked, Untracked, Ignored bool }
 
 // Yields reports whether the search may come up with the path.
 func (s *Search) Yields(path string, isDir bool) bool {

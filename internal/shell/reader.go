@@ -11,7 +11,10 @@ import (
 // patience is how many steps are taken before loops are no longer unrolled.
 const patience = 20_000
 
-var errTooDeep = fmt.Errorf("the command nests deeper than the limit of %d levels", MaxDepth)
+var (
+	errTooDeep = fmt.Errorf("the command nests deeper than the limit of %d levels", MaxDepth)
+	errTooLong = fmt.Errorf("the command is over the limit of %d MiB", MaxScript>>20)
+)
 
 type reader struct {
 	*Script
@@ -20,12 +23,12 @@ type reader struct {
 	cancelled func() error
 	err       error // the first limit that was passed; it ends the reading
 	depth     int
-	fallbacks int // how many "||" lead here
+	lenient   int // how many conditions lead here, in which "set -e" is off
 	steps     int
 	expanded  int // bytes
 	listed    int // folder entries
 
-	files map[string]string // what the script writes, by path
+	files map[string]*strings.Builder // what the script writes, by path
 	shell *process
 	unset []string // for the next command
 }
@@ -91,7 +94,13 @@ func (r *reader) spend(bytes int) bool {
 
 // process reads source in a new shell.
 func (r *reader) process(interpret language, source string, st *state, io streams) flow {
-	return r.fork(&process{}, st, io, func() flow { return interpret(r, source, st, io) })
+	shell, lenient := new(process), r.lenient
+	if r.shell != nil {
+		shell.functions = maps.Clone(r.shell.functions) // They may have been exported.
+	}
+	r.lenient = 0
+	defer func() { r.lenient = lenient }()
+	return r.fork(shell, st, io, func() flow { return interpret(r, source, st, io) })
 }
 
 // subshell runs body in a copy of the current shell.

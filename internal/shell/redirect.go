@@ -10,7 +10,7 @@ import (
 // recorded after it, when what they write is known.
 func (r *reader) redirected(stmt *syntax.Stmt, st *state, io streams) flow {
 	x := r.expander(st, io)
-	var writes []func()
+	var writes []func(*state) *step
 	for _, redirect := range stmt.Redirs {
 		op, takesStdout := direction(redirect)
 		if op == "" {
@@ -35,7 +35,13 @@ func (r *reader) redirected(stmt *syntax.Stmt, st *state, io streams) flow {
 	}
 	end := r.command(stmt.Cmd, []*state{st}, io)
 	for _, write := range writes {
-		write()
+		if len(end.ok) == 0 {
+			write(st)
+		}
+		end.ok = each(end.ok, func(after *state) flow {
+			done := write(st.with(func(st *state) { st.done = after.done }))
+			return succeed(after.with(func(after *state) { after.done = done }))
+		}).ok
 	}
 	return end
 }
@@ -58,15 +64,20 @@ func direction(redirect *syntax.Redirect) (op string, takesStdout bool) {
 
 // output returns the step that passes on what was written, or nil if the
 // output stays where it was.
-func (x *expander) output(op string, target *syntax.Word, written *strings.Builder) func() {
+func (x *expander) output(op string, target *syntax.Word, written *strings.Builder) func(*state) *step {
 	if into, ok := target.Parts[0].(*syntax.ProcSubst); ok {
-		return func() { x.r.print(x.io, x.substitute(into.Stmts, x.io.fed(written.String()))) }
+		return func(st *state) *step {
+			x.r.print(x.io, x.substitute(into.Stmts, x.io.fed(written.String())))
+			return st.done
+		}
 	}
 	paths := x.fields(target)
 	if len(paths) != 1 || paths[0] == "/dev/stdout" || paths[0] == "/dev/stderr" || paths[0] == "/dev/tty" {
 		return nil
 	}
-	return func() { x.r.run([]string{op, paths[0]}, x.st, x.io.fed(written.String())) }
+	return func(st *state) *step {
+		return sharedPast(x.r.run([]string{op, paths[0]}, st, x.io.fed(written.String())).seenFrom(st).likely().all())
+	}
 }
 
 func (x *expander) input(redirect *syntax.Redirect) (string, bool) {

@@ -1,6 +1,10 @@
 package shell
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/gustlock/gustlock/internal/text"
+)
 
 // run records a command, and then whatever that command runs in turn.
 func (r *reader) run(words []string, st *state, io streams) flow {
@@ -11,9 +15,12 @@ func (r *reader) run(words []string, st *state, io streams) flow {
 		return flow{}
 	}
 	defer r.leave()
+	if st.mishap { // The script has asked, so this way counts.
+		st = st.with(func(st *state) { st.mishap = false })
+	}
 	c := &Command{
 		Name: programName(words[0]), Program: words[0], Args: words[1:],
-		Dir: st.dir, Host: st.host, Stdin: io.stdin(), Unset: r.unset, Fallback: r.fallbacks > 0,
+		Dir: st.dir, Host: st.host, Stdin: io.stdin(), Unset: r.unset,
 		script: r.Script, state: st,
 	}
 	if sub, ok := strings.CutPrefix(c.Name, "git-"); ok {
@@ -27,18 +34,15 @@ func (r *reader) run(words []string, st *state, io streams) flow {
 		return end.seenFrom(st)
 	}
 	r.noteFiles(c, st, io)
-	if output, ok := r.output(c, st, io); ok {
-		r.print(io, output)
-		return outcome(c, st)
+	output, foreseen := r.output(c, st, io)
+	if !foreseen {
+		output = r.newHole(hole{from: c}) + "\n"
 	}
-	r.print(io, r.newHole(hole{from: c})+"\n")
-	return either(st)
-}
-
-// outcome is the status of a command whose output is known.
-func outcome(c *Command, st *state) flow {
-	switch c.Name {
-	case "echo", "printf", "pwd", "mktemp", "dirname", "basename", "git":
+	r.print(io, output)
+	if end, ok := remember(c, st); ok {
+		return end
+	}
+	if foreseen && text.Words("echo printf pwd mktemp dirname basename git").Has(c.Name) {
 		return succeed(st)
 	}
 	return either(st)

@@ -8,7 +8,6 @@ package shell
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/gustlock/gustlock/internal/text"
@@ -62,9 +61,6 @@ type Command struct {
 	Code    string   // for a shell or an interpreter, the program that it is given
 	Unset   []string // variables in its words that are not set
 
-	// Fallback is set if it runs because an earlier command failed, after "||".
-	Fallback bool
-
 	script *Script
 	state  *state
 }
@@ -89,10 +85,10 @@ func read(ctx context.Context, source string, options Options, interpret languag
 		Script:    &Script{holes: []hole{{}}, swept: map[string]bool{}, made: map[string]bool{}},
 		Options:   options,
 		cancelled: func() error { return context.Cause(ctx) },
-		files:     map[string]string{},
+		files:     map[string]*strings.Builder{},
 	}
 	if len(source) > MaxScript {
-		return r.Script, fmt.Errorf("the command is over the limit of %d MiB", MaxScript>>20)
+		return r.Script, errTooLong
 	}
 	var output strings.Builder
 	r.process(interpret, withoutHoles(source), &state{dir: options.Dir}, streams{out: &output})
@@ -113,11 +109,7 @@ func (c *Command) Words() []string {
 
 // String gives the command on one printable line, with "…" for each hole.
 func (c *Command) String() string {
-	words := []string{Show(c.Name)}
-	for _, arg := range c.Args {
-		words = append(words, Quote(Show(arg)))
-	}
-	return text.Printable(strings.Join(words, " "))
+	return text.Printable(Show(strings.TrimSpace(c.Name + " " + quoteAll(c.Args))))
 }
 
 // Quote makes s one word for bash.
@@ -126,6 +118,14 @@ func Quote(s string) string {
 		return s
 	}
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
+
+func quoteAll(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = Quote(word)
+	}
+	return strings.Join(quoted, " ")
 }
 
 func programName(program string) string {

@@ -58,7 +58,9 @@ p $(echo a b) "$(echo a; echo b)" ` + "`echo c`" + ` $(dirname a/b/) $(basename 
 f() { local a=$1; b=$2; p $a; return 0; p no; }; a=0; f 1 2; p $a $b
 a=1; a=2 sh -c 'echo $a'; sh -c 'echo "[$a]"'; export a; sh -c 'echo $a $0 $1' x y
 for x in a "b c" *.md; do p "$x"; [ "$x" = a ] && continue; p rest; done
-for x in a b; do break; done; p $x
+for x in a b; do for y in c d; do break 2; done; p no; done; p $x $y
+echo "a  b c" | { read x y; p "$x" "$y"; }; printf -v z %s- a b; p $z
+set -e; f() { false; p on; }; f || p no; if f; then p yes; fi
 printf 'a\nb c\n' | while read -r line; do p "$line"; done
 if [ -n "$UNSET" ]; then p no; elif [[ abc == a* ]]; then p yes; else p no; fi
 case a.js in *.md) p no;; *.js|*.ts) p yes;; *) p no;; esac

@@ -24,6 +24,10 @@ type state struct {
 	dir  string
 	host *Host
 	vars *binding
+	done *step
+
+	// mishap marks the way on which a command that hardly ever fails has just failed.
+	mishap bool
 
 	errExit, noUnset, dotGlob, globStar bool
 
@@ -39,6 +43,7 @@ type binding struct {
 	exported bool
 	older    *binding
 	length   int
+	names    map[string]bool // every name in any list of this family, which spares most searches
 }
 
 // The positional parameters and pushd's stack are variables that no script can name.
@@ -54,9 +59,14 @@ func (st *state) with(change func(*state)) *state {
 }
 
 func (st *state) bind(name string, values []string, exported bool) *state {
-	return st.with(func(changed *state) {
-		changed.vars = &binding{name, values, exported, st.vars, st.vars.len() + 1}
-	})
+	newest := &binding{name: name, values: values, exported: exported, older: st.vars, length: st.vars.len() + 1}
+	if st.vars == nil {
+		newest.names = map[string]bool{}
+	} else {
+		newest.names = st.vars.names
+	}
+	newest.names[name] = true
+	return st.with(func(changed *state) { changed.vars = newest })
 }
 
 func (b *binding) len() int {
@@ -84,12 +94,7 @@ func (st *state) export(name, value string) *state {
 
 // child is the state in which a new process starts.
 func (st *state) child() *state {
-	return (&state{dir: st.dir, host: st.host, vars: st.vars, sourced: st.sourced}).bind("", nil, false)
-}
-
-// on is the state in which a command starts elsewhere.
-func on(host *Host, dir string) *state {
-	return (&state{dir: dir, host: host, sourced: true}).export("HOME", RemoteHome)
+	return (&state{dir: st.dir, host: st.host, vars: st.vars, done: st.done, sourced: st.sourced}).bind("", nil, false)
 }
 
 func (st *state) in(dir string) *state {
@@ -100,6 +105,9 @@ func (st *state) in(dir string) *state {
 }
 
 func (st *state) find(name string) *binding {
+	if st.vars == nil || !st.vars.names[name] {
+		return nil
+	}
 	inherited := false
 	for b := st.vars; b != nil; b = b.older {
 		inherited = inherited || b.name == ""
@@ -164,13 +172,17 @@ func (f flow) or(g flow) flow { return flow{union(f.ok, g.ok), union(f.failed, g
 
 // seenFrom is what the shell in state st learns of a process that it started.
 func (f flow) seenFrom(st *state) flow {
-	switch {
-	case len(f.ok) > 0 && len(f.failed) == 0:
-		return succeed(st)
-	case len(f.failed) > 0 && len(f.ok) == 0:
-		return fail(st)
+	after := func(ends []*state) []*state {
+		if len(ends) == 0 {
+			return nil
+		}
+		done, mishap := sharedPast(ends), !slices.ContainsFunc(ends, func(end *state) bool { return !end.mishap })
+		return []*state{st.with(func(st *state) { st.done, st.mishap = done, mishap })}
 	}
-	return either(st)
+	if len(f.ok)+len(f.failed) == 0 {
+		return either(st)
+	}
+	return flow{after(f.ok), after(f.failed)}
 }
 
 func union(a, b []*state) []*state {
@@ -212,7 +224,9 @@ func merge(a, b *state) *state {
 		}
 		x = x.older
 	}
-	merged := a.with(func(st *state) { st.vars, st.sourced = x, a.sourced || b.sourced })
+	merged := a.with(func(st *state) {
+		st.vars, st.done, st.sourced, st.mishap = x, a.done.shared(b.done), a.sourced || b.sourced, a.mishap && b.mishap
+	})
 	for _, name := range names {
 		values, _ := a.lookup(name)
 		if other, _ := b.lookup(name); !slices.Equal(values, other) {

@@ -96,7 +96,7 @@ func unaryTest(op, operand string, st *state) truth {
 			return no
 		}
 		// What is missing now may be made before the test runs.
-		if info, err := os.Stat(st.resolve(operand)); err == nil && st.host == nil {
+		if info, err := os.Stat(st.resolve(operand)); err == nil && st.host == nil && !st.mayBeGone(st.resolve(operand)) {
 			return truthOf(op == "-e" || info.IsDir() == (op == "-d"))
 		}
 	}

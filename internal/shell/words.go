@@ -116,15 +116,15 @@ func braces(word *syntax.Word) []*syntax.Word {
 		lit, ok := part.(*syntax.Lit)
 		return ok && strings.Contains(lit.Value, "{")
 	}
-	if !slices.ContainsFunc(word.Parts, hasBrace) || word.End().Offset()-word.Pos().Offset() > 4096 {
+	if !slices.ContainsFunc(word.Parts, hasBrace) || word.End().Offset()-word.Pos().Offset() > 16<<10 {
 		return []*syntax.Word{word}
 	}
 	split := &syntax.Word{Parts: slices.Clone(word.Parts)} // The word may be expanded again.
 	syntax.SplitBraces(split)
 	var words []*syntax.Word
 	for alternative, err := range expand.BracesSeq(nil, split) {
-		if err != nil || len(words) == 1000 {
-			break // More of the same would show nothing new.
+		if err != nil {
+			break // Past the library's limit only a sequence can go on, with more of the same.
 		}
 		words = append(words, alternative)
 	}
@@ -254,8 +254,9 @@ func (x *expander) values(part syntax.WordPart) []string {
 		values = []string{strings.TrimRight(x.substitute(p.Stmts, x.io), "\n")}
 	case *syntax.ProcSubst:
 		name := fmt.Sprintf("/dev/fd/%d", 63+len(x.r.files))
-		x.r.files[name] = ""
-		x.r.files[name] = x.substitute(p.Stmts, x.io)
+		content := new(strings.Builder)
+		x.r.files[name] = content
+		content.WriteString(x.substitute(p.Stmts, x.io))
 		values = []string{name}
 	default:
 		x.opaque(part)
@@ -284,8 +285,16 @@ func (x *expander) opaque(node syntax.Node) {
 			x.st = x.st.set(word.Lit(), unknown)
 		}
 	}
+	depth := 0
 	syntax.Walk(node, func(node syntax.Node) bool {
+		if depth > 10*MaxDepth && node != nil { // A long sum parses into a deep tree.
+			x.r.err = cmp.Or(x.r.err, errTooDeep)
+			return false
+		}
 		switch n := node.(type) {
+		case nil:
+			depth--
+			return true
 		case *syntax.CmdSubst:
 			x.substitute(n.Stmts, x.io)
 			return false
@@ -296,6 +305,7 @@ func (x *expander) opaque(node syntax.Node) {
 				forget(n.X)
 			}
 		}
+		depth++
 		return true
 	})
 }

@@ -110,11 +110,7 @@ func (r *reader) wrapped(w wrapper, c *Command, st *state, io streams) (flow, bo
 	case args.Has(w.inert):
 		return flow{}, false
 	case args.Has(w.script):
-		script := args.Value(w.script)
-		for _, word := range words {
-			script += " " + Quote(word)
-		}
-		return r.run([]string{"sh", "-c", script}, st, io), true
+		return r.run([]string{"sh", "-c", args.Value(w.script) + " " + quoteAll(words)}, st, io), true
 	case len(words) == 0 && (c.Name == "su" || c.Name == "sudo" && args.Has("-s -i")):
 		return r.run([]string{"sh"}, st, io), true
 	case len(words) == 0:
@@ -162,6 +158,10 @@ func (r *reader) unknownWrapper(c *Command, st *state, io streams) flow {
 
 func (r *reader) nestedShell(c *Command, st *state, io streams) flow {
 	args := ParseLeading(c.Args, "-o -O --rcfile --init-file")
+	for strings.HasPrefix(args.Operand(0), "+") && !args.Has("-c") { // These switch options off.
+		skipped := 1 + strings.Count(strings.ToLower(args.Operand(0)), "o")
+		args = ParseLeading(args.From(skipped), "-o -O --rcfile --init-file")
+	}
 	if args.Has("-n --version --help") {
 		return either(st)
 	}

@@ -1,0 +1,94 @@
+package shell
+
+import (
+	"slices"
+
+	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/text"
+)
+
+// step is the newest of the commands that have succeeded on one way through a script.
+type step struct {
+	command *Command
+	older   *step
+	length  int
+}
+
+func (s *step) len() int {
+	if s == nil {
+		return 0
+	}
+	return s.length
+}
+
+// shared returns the steps that two ways have in common.
+func (s *step) shared(other *step) *step {
+	for s != other {
+		if s.len() < other.len() {
+			s, other = other, s
+		}
+		s = s.older
+	}
+	return s
+}
+
+// maxPast bounds how far back a command looks.
+const maxPast = 200
+
+// Past returns the earlier commands that moved work or refs about, and that
+// have certainly succeeded by the time c runs, oldest first.
+func (c *Command) Past() []*Command { return c.state.past() }
+
+func (st *state) past() []*Command {
+	var past []*Command
+	for s := st.done; s != nil && len(past) < maxPast; s = s.older {
+		past = append(past, s.command)
+	}
+	slices.Reverse(past)
+	return past
+}
+
+// remember puts c into the past of the way on which it succeeds.
+func remember(c *Command, st *state) (end flow, remembered bool) {
+	if isGitDiff(c) {
+		return succeed(st), true // Without --exit-code it has no reason to fail.
+	}
+	const subcommands text.Words = "add stage commit stash reset restore switch checkout branch tag merge push"
+	isGit := c.Name == "git" && len(c.Args) > 0 && subcommands.Has(c.Args[0])
+	if !isGit && c.Name != "mv" && c.Name != "rm" && (c.Name != WriteFile || !slices.ContainsFunc(c.script.Sources(c.Stdin), isGitDiff)) {
+		return flow{}, false
+	}
+	succeeded := st.with(func(st *state) { st.done = &step{c, st.done, st.done.len() + 1} })
+	// A hook can refuse a commit, and a remote a push; the others hardly ever fail.
+	failed := st.with(func(st *state) { st.mishap = !isGit || c.Args[0] != "commit" && c.Args[0] != "push" })
+	return flow{[]*state{succeeded}, []*state{failed}}, true
+}
+
+// likely drops the ways that rest on a rare failure, once it is plain that the
+// script does not ask about it.
+func (f flow) likely() flow {
+	if len(f.ok) > 0 {
+		f.failed = slices.DeleteFunc(slices.Clone(f.failed), func(st *state) bool { return st.mishap })
+	}
+	return f
+}
+
+// sharedPast is what has succeeded on each of the ways.
+func sharedPast(states []*state) *step {
+	done := states[0].done
+	for _, st := range states[1:] {
+		done = done.shared(st.done)
+	}
+	return done
+}
+
+// mayBeGone reports whether the script has moved or removed the path.
+func (st *state) mayBeGone(path string) bool {
+	return slices.ContainsFunc(st.past(), func(c *Command) bool {
+		return (c.Name == "mv" || c.Name == "rm") && slices.ContainsFunc(c.Args, func(arg string) bool { return fspath.Within(path, c.state.resolve(arg)) })
+	})
+}
+
+func isGitDiff(c *Command) bool {
+	return c.Name == "git" && len(c.Args) > 0 && c.Args[0] == "diff" && !ParseArgs(c.Args, "").Has("--exit-code --quiet --check --no-index")
+}
