@@ -39,6 +39,7 @@ uninstall:
 	rm -f $(foreach name,$(PROGRAMS),"$(PREFIX)/bin/$(name)$(EXE)")
 
 test:
+	@command -v npm >/dev/null || echo "npm is not on PATH: the tests that need the real Copilot CLI skip, unless it is in the cache."
 	go test -timeout 30m ./...
 
 lint:
