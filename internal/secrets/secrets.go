@@ -1,0 +1,116 @@
+// Package secrets finds credentials in text.
+//
+// One pass looks for short marks, such as a vendor's prefix or the word
+// "token", and a matcher reads only what surrounds each. A hook is a new
+// process for every call, so nothing is compiled and all tables are static.
+// Every function is safe for concurrent use and takes linear time.
+package secrets
+
+import (
+	"slices"
+	"strings"
+)
+
+// Match is one secret.
+type Match struct {
+	Kind       string // for people: "GitHub personal access token"
+	Start, End int    // byte offsets of the secret itself
+	// Certain is set for a vendor's format, a private key with a body and a
+	// password in a connection string, but not for a value that is merely
+	// random and under a secret-like name.
+	Certain bool
+}
+
+// The kinds that belong to no vendor.
+const (
+	kindPEM        = "private key"
+	kindOpenSSH    = "OpenSSH private key"
+	kindPGP        = "PGP private key"
+	kindPuTTY      = "PuTTY private key"
+	kindEncodedPEM = "base64-encoded private key"
+	kindJWT        = "signed JSON Web Token"
+	kindURL        = "password in a URL"
+	kindConnection = "password in a connection string"
+	kindCommand    = "password on a command line"
+	kindLoginFile  = "password in a login file"
+	kindSignedURL  = "Azure shared access signature"
+	kindBasic      = "Basic authentication login"
+	kindBearer     = "bearer token"
+	kindPassword   = "password"
+	kindNamed      = "random value under a secret-like name"
+)
+
+const redacted = "[redacted]"
+
+// Find returns the secrets in text, sorted and not overlapping. The name is
+// the path of the file that holds the text, or "".
+func Find(name, text string) []Match {
+	s := scanner{file: name[strings.LastIndexAny(name, `/\`)+1:], text: text}
+	s.scan()
+	return merge(s.found)
+}
+
+// Mask replaces each secret in text by "[redacted]".
+func Mask(text string) string {
+	// Removing one secret can lay bare another that was glued to it. The
+	// rounds are limited to keep the time linear.
+	for range 4 {
+		matches := Find("", text)
+		if len(matches) == 0 {
+			break
+		}
+		var b strings.Builder
+		end := 0
+		for _, m := range matches {
+			b.WriteString(text[end:m.Start])
+			b.WriteString(redacted)
+			end = m.End
+		}
+		b.WriteString(text[end:])
+		text = b.String()
+	}
+	return text
+}
+
+// Kinds lists every kind that [Find] can report, sorted.
+func Kinds() []string {
+	kinds := []string{
+		kindPEM, kindOpenSSH, kindPGP, kindPuTTY, kindEncodedPEM, kindJWT, kindURL, kindSignedURL,
+		kindConnection, kindCommand, kindLoginFile, kindBasic, kindBearer, kindPassword, kindNamed,
+	}
+	for i := range formats {
+		kinds = append(kinds, formats[i].kind)
+	}
+	for _, f := range namedFormats {
+		kinds = append(kinds, f.kind)
+	}
+	slices.Sort(kinds)
+	return slices.Compact(kinds)
+}
+
+// A finding is a match before overlaps are settled.
+type finding struct {
+	Match
+	byShape bool // known by its own look, which says more than its surroundings
+}
+
+// merge joins findings that overlap, under the most telling kind, so that
+// masking leaves no part of either. Of two formats that start together, the
+// one found later has matched more fixed text.
+func merge(found []finding) []Match {
+	slices.SortStableFunc(found, func(a, b finding) int { return a.Start - b.Start })
+	var matches []Match
+	byShape := false
+	for _, f := range found {
+		if len(matches) == 0 || f.Start >= matches[len(matches)-1].End {
+			matches, byShape = append(matches, f.Match), f.byShape
+			continue
+		}
+		last := &matches[len(matches)-1]
+		last.End = max(last.End, f.End)
+		if f.byShape && (!byShape || f.Start == last.Start) || f.Certain && !last.Certain {
+			last.Kind, last.Certain, byShape = f.Kind, f.Certain, f.byShape
+		}
+	}
+	return matches
+}
