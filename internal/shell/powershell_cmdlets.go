@@ -129,10 +129,10 @@ func (c *psCall) startProcess() flow {
 
 func (c *psCall) webRequest() flow {
 	words := append([]string{"curl", c.text("uri")}, c.options("-X", "method custommethod")...)
-	for _, file := range c.filesAt(c.values("outfile"), c.st) {
+	for _, file := range filesAt(c.values("outfile"), c.st) {
 		words = append(words, "-o", file)
 	}
-	for _, file := range c.filesAt(c.values("infile"), c.st) {
+	for _, file := range filesAt(c.values("infile"), c.st) {
 		words = append(words, "-T", file)
 	}
 	for _, value := range c.flattened(append(c.input("body"), c.values("form")...)) {
@@ -177,7 +177,7 @@ func (c *psCall) bitsTransfer() flow {
 
 func (c *psCall) invokeSQL() flow {
 	words := append([]string{"sqlcmd"}, c.options("-S", "serverinstance connectionstring", "-d", "database", "-Q", "query")...)
-	for _, file := range c.filesAt(c.values("inputfile"), c.st) {
+	for _, file := range filesAt(c.values("inputfile"), c.st) {
 		words = append(words, "-i", file)
 	}
 	return c.twin(words, c.st, c.pipe)

@@ -85,7 +85,7 @@ func (s *psSession) fileProperty(value, name string) string {
 func (s *psSession) instance(class string, args []string, st *state) []string {
 	switch class {
 	case "io.fileinfo", "io.directoryinfo":
-		return s.asItems(s.filesAt(args, st), st)
+		return s.asItems(filesAt(args, st), st)
 	case "collections.arraylist", "collections.generic.list":
 		return nil
 	}
@@ -172,7 +172,7 @@ func (x *psEvaluator) computed(method string, args psMethodArgs) ([]string, bool
 // effect runs the POSIX twin of a call.
 func (x *psEvaluator) effect(method string, args psMethodArgs, pipe psPipe) flow {
 	st := x.st
-	first, second, last := x.filesAt(args.at(0), st), x.filesAt(args.at(1), st), args.text(max(len(args)-1, 1))
+	first, second, last := filesAt(args.at(0), st), filesAt(args.at(1), st), args.text(max(len(args)-1, 1))
 	switch method = strings.TrimPrefix(method, "microsoft.visualbasic."); method {
 	case "io.file.delete", "io.directory.delete":
 		return x.remove(first, psTruth(args.at(1)) != no, st)

@@ -115,17 +115,14 @@ func (x *psEvaluator) cast(n *pwsh.Type) []string {
 	case "bool":
 		return psBool(psTruth(values))
 	case "char":
+		values = slices.Clone(values)
 		for i, value := range values {
 			if code, err := strconv.ParseUint(value, 0, 16); err == nil {
-				values = slices.Concat(values[:i], []string{string(rune(code))}, values[i+1:])
-				x.spend(16 * len(values))
-			}
-			if x.err != nil {
-				break
+				values[i] = string(rune(code))
 			}
 		}
 	case "io.fileinfo", "io.directoryinfo":
-		return x.asItems(x.filesAt(values, x.st), x.st)
+		return x.asItems(filesAt(values, x.st), x.st)
 	}
 	return values
 }
@@ -155,7 +152,7 @@ func (x *psEvaluator) binary(n *pwsh.Binary) []string {
 		case next.Op == "-and" && answer == no, next.Op == "-or" && answer == yes:
 			left = psBool(answer)
 		case next.Op != "??" || len(left) == 0:
-			left = x.operate(left, next.Op, x.values(next.Operand))
+			left = x.operate(left, x.operator(n.First, next.Op), x.values(next.Operand))
 		}
 	}
 	return left

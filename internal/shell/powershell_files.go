@@ -11,10 +11,10 @@ import (
 // files returns the paths that a cmdlet is given, with wildcards expanded.
 func (c *psCall) files() []string {
 	if literal := c.values(literalPath); literal != nil {
-		return c.filesAt(literal, c.st)
+		return filesAt(literal, c.st)
 	}
 	var files []string
-	for _, word := range c.filesAt(c.input("path filepath"), c.st) {
+	for _, word := range filesAt(c.input("path filepath"), c.st) {
 		if c.items[word] {
 			files = append(files, word)
 		} else {
@@ -80,7 +80,7 @@ func (c *psCall) transfer(command ...string) flow {
 		c.named["destination"], c.named["path"] = c.named["path"], nil
 	}
 	if c.has("destination") {
-		destination = c.filesAt(c.values("destination"), c.st)
+		destination = filesAt(c.values("destination"), c.st)
 	}
 	if len(destination) != 1 || c.values("tosession fromsession") != nil {
 		return either(c.st)
@@ -123,7 +123,7 @@ func (c *psCall) newPaths() []string {
 	} else if name != "" {
 		paths = []string{joinPaths(paths[0], name)}
 	}
-	return c.filesAt(paths, c.st)
+	return filesAt(paths, c.st)
 }
 
 func (c *psCall) makeFolder() flow {
@@ -137,7 +137,7 @@ func (c *psCall) newItem() flow {
 	case strings.HasPrefix(kind, "d"):
 		return c.makeFolder()
 	case kind != "" && !strings.HasPrefix(kind, "f"):
-		c.onFiles(c.st, []string{"ln", "-s"}, c.filesAt(c.values("value target"), c.st), paths...)
+		c.onFiles(c.st, []string{"ln", "-s"}, filesAt(c.values("value target"), c.st), paths...)
 	case c.on("force") || !slices.ContainsFunc(paths, func(file string) bool { return fspath.Exists(c.st.resolve(file)) }):
 		c.writeFiles(paths, c.values("value"), false, c.st)
 	}

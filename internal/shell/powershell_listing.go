@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"context"
 	"maps"
 	"math"
 	"path"
@@ -133,7 +134,7 @@ func (c *psCall) children() []string {
 			(hidden || !strings.Contains("/"+relative+"/", "/.git/"))
 	}
 	var found []string
-	for _, word := range c.filesAt(c.input("path "+literalPath), c.st) {
+	for _, word := range filesAt(c.input("path "+literalPath), c.st) {
 		dir, last := path.Split(word)
 		isPattern := strings.ContainsAny(last, "*?") && c.values(literalPath) == nil
 		roots, patterns, test := []string{word}, names.patterns(), admits
@@ -214,20 +215,20 @@ func (c *psCall) where(values []string, filter *pwsh.Block) []string {
 // probe asks a filter about one value. A rule may do so after the reading, so
 // nothing that it runs is recorded.
 func (s *psSession) probe(filter *pwsh.Block, value string, isDir bool, st *state) truth {
-	const start = 4*MaxCommands - maxProbeSteps
-	if s.steps > patience || s.cancelled() != nil || !s.spend(16*(len(s.objects)+len(s.holes))) {
+	if s.steps > patience || s.cancelled() != nil || !s.spend(16*(len(s.functions)+len(s.aliases)+len(s.objects)+len(s.holes))) {
 		return maybe
 	}
-	scratch := *s
-	scratch.reader = &reader{
-		Script:  &Script{holes: slices.Clip(s.holes), swept: map[string]bool{}, made: map[string]bool{}},
-		Options: s.Options, cancelled: s.cancelled, steps: start, expanded: MaxText - MaxScript,
-		files: map[string]*strings.Builder{}, shell: &process{calls: []*call{{}}},
-	}
-	scratch.console, scratch.objects, scratch.scope, scratch.thrown = streams{out: new(strings.Builder)}, maps.Clone(s.objects), nil, nil
-	scratch.items, scratch.probed = map[string]bool{value: startsAtRoot(value)}, map[string]bool{value: isDir}
 	var answers []string
-	if scratch.statements(filter.End, []*state{st.set(psItem, value)}, psPipe{out: &answers}); scratch.err != nil {
+	_, err := read(context.Background(), "", s.Options, func(r *reader, _ string, _ *state, io streams) flow {
+		r.holes, r.steps, r.expanded = slices.Clip(s.holes), 4*MaxCommands-maxProbeSteps, MaxText-MaxScript
+		scratch := &psSession{
+			reader: r, console: io, status: maybe,
+			functions: maps.Clone(s.functions), aliases: maps.Clone(s.aliases), objects: maps.Clone(s.objects),
+			items: map[string]bool{value: startsAtRoot(value)}, probed: map[string]bool{value: isDir},
+		}
+		return scratch.callBlock(filter, nil, false, st.set(psItem, value), psPipe{out: &answers})
+	})
+	if err != nil {
 		return maybe
 	}
 	return psTruth(answers)

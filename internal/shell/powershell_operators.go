@@ -13,6 +13,11 @@ import (
 const (
 	psComparisons text.Words = "-eq -ne -gt -ge -lt -le -like -notlike -match -notmatch -in -notin -contains -notcontains"
 
+	// appending is "+" after an array, which a list of one value cannot tell from a string.
+	appending = "+[]"
+	// psFailure is an exit code of which only one thing is known: it is not 0.
+	psFailure = unknown + "!0"
+
 	maxPattern = 1024
 	maxRange   = 20
 )
@@ -23,6 +28,8 @@ func psBool(t truth) []string {
 
 func psTruth(values []string) truth {
 	switch value := asText(values); {
+	case value == psFailure:
+		return yes
 	case !Known(value):
 		return maybe
 	case len(values) > 1:
@@ -63,7 +70,7 @@ func (x *psEvaluator) operate(left []string, op string, right []string) []string
 		return left
 	case op == "+" && numbers:
 		return []string{strconv.Itoa(m + n)}
-	case op == "+" && (len(left) != 1 || len(right) > 1 || x.items[b] || startsAtRoot(b) && startsAtRoot(a) && b[0] != '/' && b[0] != '\\'):
+	case op == appending, op == "+" && len(left) != 1:
 		return slices.Concat(left, right)
 	case op == "+":
 		return []string{a + b}
@@ -153,6 +160,9 @@ func compareValues(left []string, op string, right []string) []string {
 }
 
 func psCompare(a, op, b string) truth {
+	if a == psFailure && b == "0" {
+		a = "1"
+	}
 	if !Known(a) || !Known(b) {
 		return maybe
 	}

@@ -49,7 +49,7 @@ func providerOf(word string) string {
 }
 
 // filesAt returns the paths that are files', with no wildcard expanded.
-func (*psSession) filesAt(words []string, st *state) []string {
+func filesAt(words []string, st *state) []string {
 	var files []string
 	for _, word := range words {
 		if word != "" && providerOf(word) == "" {
@@ -141,7 +141,7 @@ func (c *psCall) splitPath() flow {
 
 func (c *psCall) testPath() flow {
 	words := c.input("path " + literalPath)
-	files := c.filesAt(words, c.st)
+	files := filesAt(words, c.st)
 	if len(files) != len(words) || len(files) > 1 || c.values("pathtype type newerthan olderthan isvalid") != nil {
 		return c.yield(unknown)
 	}

@@ -94,7 +94,9 @@ func (s *psSession) assignment(n *pwsh.Assign, value []pwsh.Node, st *state) flo
 	return either(each(end.likely().all(), func(st *state) flow {
 		x, values := s.evaluator(st), values
 		if n.Op != "" {
-			values = x.operate(x.values(n.Target), n.Op, values)
+			values = x.operate(x.values(n.Target), x.operator(n.Target, n.Op), values)
+		} else {
+			x.markArray(n.Target, len(value) == 1 && x.isArray(value[0]))
 		}
 		x.assign(n.Target, values)
 		return succeed(x.st)
@@ -258,7 +260,7 @@ func (s *psSession) stage(stage pwsh.Stage, st *state, pipe psPipe) flow {
 			written, output = output, nil
 		}
 		if target := asText(x.values(redirect.Target)); target != "" && !strings.EqualFold(target, "nul") {
-			s.writeFiles(s.filesAt([]string{target}, st), written, redirect.Appends, st)
+			s.writeFiles(filesAt([]string{target}, st), written, redirect.Appends, st)
 		}
 	}
 	if s.spend(16 * len(output)) {

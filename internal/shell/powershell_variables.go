@@ -46,10 +46,7 @@ func (x *psEvaluator) variable(written string) []string {
 	case "?":
 		return psBool(x.status)
 	case "lastexitcode":
-		if x.status == yes {
-			return []string{"0"}
-		}
-		return []string{unknown}
+		return []string{[...]string{no: psFailure, maybe: unknown, yes: "0"}[x.status]}
 	case "home":
 		return []string{homeOf(x.st)}
 	case "pwd":
@@ -126,6 +123,39 @@ func (x *psEvaluator) assignPart(whole, key pwsh.Node, values []string) {
 	} else if !x.items[asText(old)] {
 		x.setVariable(variable.Name, []string{blur(slices.Concat(old, values)...)})
 	}
+}
+
+// arrayMark ends the name of a second variable, set if the first holds an array.
+const arrayMark = "[]"
+
+func (x *psEvaluator) markArray(target pwsh.Node, isArray bool) {
+	if variable, ok := target.(*pwsh.Variable); ok && isArray != x.isArray(variable) {
+		x.setVariable(variable.Name+arrayMark, psBool(truthOf(isArray)))
+	}
+}
+
+func (x *psEvaluator) isArray(node pwsh.Node) bool {
+	switch n := node.(type) {
+	case *pwsh.Variable:
+		return x.st.get("$"+unscoped(n.Name)+arrayMark) == "True"
+	case *pwsh.Pipeline:
+		return len(n.Stages) == 1 && x.isArray(n.Stages[0].Body)
+	case *pwsh.Binary:
+		return n.Rest[0].Op == "+" && x.isArray(n.First)
+	case *pwsh.Unary:
+		return n.Op == ","
+	case *pwsh.Group:
+		return n.Array
+	}
+	return false
+}
+
+// operator returns what op means after the operand on its left.
+func (x *psEvaluator) operator(left pwsh.Node, op string) string {
+	if op == "+" && x.isArray(left) {
+		return appending
+	}
+	return op
 }
 
 func homeOf(st *state) string { return cmp.Or(st.get("HOME"), RemoteHome) }

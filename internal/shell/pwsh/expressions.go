@@ -141,7 +141,7 @@ func TypeName(name string) string { return strings.TrimPrefix(strings.ToLower(na
 func (p *parser) primary() Node {
 	switch r, second := p.peek(), p.peekAt(1); {
 	case p.take("("), p.take("$("), p.take("@("):
-		return &Group{Body: p.statementsUntil(')')}
+		return &Group{Array: r == '@', Body: p.statementsUntil(')')}
 	case p.take("@{"):
 		return p.hashtable()
 	case p.take("{"):

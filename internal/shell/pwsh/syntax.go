@@ -171,7 +171,8 @@ type (
 	// Group is (…), $(…) or @(…).
 	Group struct {
 		node
-		Body []Node
+		Array bool
+		Body  []Node
 	}
 
 	// Hashtable is @{…}.
