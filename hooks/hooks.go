@@ -5,6 +5,7 @@ package hooks
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -58,7 +59,18 @@ func Serve(ctx context.Context, set policy.Set, event string, stdin io.Reader, s
 // read returns what it got even on an error, so that the answer can take the
 // payload's spelling.
 func read(stdin io.Reader) (string, error) {
-	content, err := io.ReadAll(io.LimitReader(stdin, policy.MaxPayload+1))
+	content := make([]byte, 16<<10)
+	n, err := io.ReadFull(stdin, content)
+	if err == nil {
+		// Pages that are never touched cost nothing, unlike growing and copying.
+		content = append(make([]byte, 0, policy.MaxPayload+1), content...)[:policy.MaxPayload+1]
+		var more int
+		more, err = io.ReadFull(stdin, content[n:])
+		n += more
+	}
+	if content = content[:n]; errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil
+	}
 	if len(content) > policy.MaxPayload {
 		// A host that cannot finish writing may never read the answer.
 		_, _ = io.Copy(io.Discard, stdin)

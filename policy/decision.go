@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gustlock/gustlock/internal/diag"
+	"github.com/gustlock/gustlock/internal/secrets"
 )
 
 // maxReasons keeps the answer to a long script readable.
@@ -33,7 +34,7 @@ func (r Ruling) String() string {
 
 func (d *Decision) add(policy string, finding Finding, verdict Verdict) {
 	d.Verdict = max(d.Verdict, verdict)
-	if ruling := (Ruling{verdict, policy, finding.Rule.ID, finding.Reason}); !slices.Contains(d.Rulings, ruling) {
+	if ruling := (Ruling{verdict, policy, finding.Rule.ID, secrets.Mask(finding.Reason)}); !slices.Contains(d.Rulings, ruling) {
 		d.Rulings = append(d.Rulings, ruling)
 	}
 }

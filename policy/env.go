@@ -25,15 +25,26 @@ type Env struct {
 	Protected  []string
 	Disposable []string
 
+	Wrappers       []string
+	SharedBranches []string
+	Commands       []OwnRule
+
 	Problems []diag.Diagnostic // mistakes in the config
 
 	files []*config.File
+	known []*Policy
+}
+
+// OwnRule is a rule from the config, for the commands that Match describes.
+type OwnRule struct {
+	Rule  *Rule
+	Match string
 }
 
 // Env looks around the folder dir. It starts no process.
 func (s Set) Env(dir string) *Env {
 	dir = fspath.Real(dir)
-	env := &Env{Dir: dir, Root: dir, Repo: git.Find(dir)}
+	env := &Env{Dir: dir, Root: dir, Repo: git.Find(dir), known: s.known}
 	if env.Repo != nil {
 		env.Root = env.Repo.Root
 	}
@@ -42,12 +53,20 @@ func (s Set) Env(dir string) *Env {
 	for _, file := range env.files {
 		env.Problems = append(env.Problems, file.Problems...)
 		env.Protected = append(env.Protected, file.Protected...)
+		env.Wrappers = append(env.Wrappers, file.Wrappers...)
+		env.SharedBranches = append(env.SharedBranches, file.SharedBranches...)
+		for _, c := range file.Commands {
+			env.Commands = append(env.Commands, OwnRule{&Rule{ID: c.ID, Verdict: verdictNamed(c.Verdict), Summary: c.Reason, Example: c.Match}, c.Match})
+		}
 		if !file.TightenOnly {
 			env.Disposable = append(env.Disposable, file.Disposable...)
 		}
 	}
 	return env
 }
+
+// Policies names every policy that there is.
+func (env *Env) Policies() []string { return Set{known: env.known}.names().Policies }
 
 // Enabled reports whether the config leaves the policy on.
 func (env *Env) Enabled(p *Policy) bool {

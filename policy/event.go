@@ -77,6 +77,24 @@ type Call struct {
 	Result string // after the call: the text that the model gets, or the error
 }
 
+// describe says what the call was, without the text of any file.
+func (c Call) describe() string {
+	if c.Script != nil {
+		return "$ " + c.Script.Text
+	}
+	var parts []string
+	for _, write := range c.Writes {
+		parts = append(parts, string(write.Op)+" "+write.Path)
+	}
+	for _, file := range c.Reads {
+		parts = append(parts, "read "+file)
+	}
+	if c.Search != nil {
+		parts = append(parts, "search "+strings.Join(c.Search.Paths, " "))
+	}
+	return strings.Join(parts, ", ")
+}
+
 // Dialect is the language of a [Script].
 type Dialect string
 

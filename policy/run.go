@@ -16,7 +16,7 @@ var (
 	broken     = &Rule{ID: "guard-failed", Verdict: Ask}
 )
 
-// Handle decodes a payload, runs the policies on it and logs what failed.
+// Handle decodes a payload, runs the policies on it, and logs stops and failures.
 func (s Set) Handle(ctx context.Context, kind Kind, payload string) Decision {
 	if !slices.Contains(s.Kinds(), kind) {
 		return Decision{}
@@ -26,13 +26,24 @@ func (s Set) Handle(ctx context.Context, kind Kind, payload string) Decision {
 		return s.Unreadable(kind, err)
 	}
 	decision := s.Run(ctx, e)
-	for _, failure := range decision.Failures {
-		// A folder that cannot be written must not change the answer.
-		_ = journal.Append(journal.Entry{
-			Time: time.Now().UTC(), Verdict: Pass.String(), Policy: failure.Policy, Rule: failure.Rule, Dir: e.Dir, Reason: failure.Reason,
-		})
+	if !isProbe(e) {
+		record(e, decision)
 	}
 	return decision
+}
+
+func record(e *Event, decision Decision) {
+	logged := decision.Failures
+	if i := slices.IndexFunc(decision.Rulings, func(r Ruling) bool { return r.Verdict == decision.Verdict }); decision.Verdict != Pass {
+		logged = append(logged, decision.Rulings[i])
+	}
+	for _, ruling := range logged {
+		// A folder that cannot be written must not change the answer.
+		_ = journal.Append(journal.Entry{
+			Time: time.Now().UTC(), Verdict: ruling.Verdict.String(), Policy: ruling.Policy, Rule: ruling.Rule,
+			Dir: e.Dir, Call: e.describe(), Reason: ruling.Reason,
+		})
+	}
 }
 
 // Unreadable is the decision on a payload that could not be read.
@@ -40,6 +51,7 @@ func (s Set) Unreadable(kind Kind, cause error) Decision {
 	var decision Decision
 	if slices.ContainsFunc(s.Policies, func(p *Policy) bool { return p.guards(kind) }) {
 		decision.add("", unreadable.Findingf("This call was not checked, because its payload cannot be read: %v.", cause), Ask)
+		record(new(Event), decision)
 	}
 	return decision
 }

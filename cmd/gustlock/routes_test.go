@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
 
+	"github.com/gustlock/gustlock/internal/copilottest"
 	"github.com/gustlock/gustlock/internal/testrepo"
 	"github.com/gustlock/gustlock/policy"
 	"github.com/gustlock/gustlock/shim"
@@ -178,4 +179,21 @@ func TestPoorSurroundings(t *testing.T) {
 			t.Errorf("%s: an ordinary command gives %s", name, out)
 		}
 	}
+}
+
+func TestRepositoryEntriesUnderPowerShell(t *testing.T) {
+	t.Parallel()
+	pwsh, h := copilottest.PowerShell(t), newHome(t)
+	file, _ := os.ReadFile(root + "/hooks/gustlock.json")
+	run := func(event string) string {
+		cmd := h.Command(pwsh, "-NoProfile", "-Command", gjson.GetBytes(file, "hooks."+event+".0.powershell").Str)
+		cmd.Env = append(cmd.Env, "PATH=/usr/bin:/bin", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1", "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off")
+		return runHook(t, cmd, shellPayload(h.App, "git reset --hard"))
+	}
+	if out := run("preToolUse"); out != "" {
+		t.Errorf("without the program the entry prints %q", out)
+	}
+	wantText(t, run("sessionStart"), `"type":"progress"`)
+	gustlock(t, h, "install", "--repo")
+	wantText(t, run("preToolUse"), "git-discard")
 }

@@ -1,6 +1,7 @@
 package shield
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -27,6 +28,8 @@ type effect struct {
 	recursive bool
 	spares    []string // names that a recursive effect leaves alone
 	text      string   // for overwrites and modifies: what is written, if it comes from the script
+	removed   string   // for modifies: the text that goes
+	mode      string   // for modifies: the mode or owner that is set
 	to        string   // for movesAway
 }
 
@@ -64,7 +67,7 @@ type effects struct {
 func (es *effects) add(a action, recursive bool, args ...string) {
 	for _, arg := range args {
 		if a == overwrites || a == modifies {
-			es.addPath(effect{action: a, recursive: recursive}, es.followed(arg))
+			es.addPath(effect{action: a, recursive: recursive}, es.c.Target(arg))
 		} else {
 			es.addPath(effect{action: a, recursive: recursive}, es.c.Path(arg))
 		}
@@ -77,22 +80,17 @@ func (es *effects) addPath(e effect, p shell.Path) {
 	}
 }
 
-// followed resolves the last link as well, as opening a file does.
-func (es *effects) followed(arg string) shell.Path {
-	p := es.c.Path(arg)
-	if p.Host == nil && p.Abs != "" && !fspath.Within(p.Abs, "/dev") && !fspath.Within(p.Abs, "/proc") {
-		p.Abs = fspath.Real(p.Abs)
-	}
-	return p
-}
-
 func (es *effects) write(appends bool, args ...string) {
 	e := effect{action: overwrites, text: es.c.Stdin}
 	if appends {
 		e.action = modifies
 	}
 	for _, arg := range args {
-		es.addPath(e, es.followed(arg))
+		e, target := e, es.c.Target(arg)
+		if es.c.WritesBack(target) {
+			e.action = modifies
+		}
+		es.addPath(e, target)
 	}
 }
 
@@ -120,11 +118,7 @@ func effectsOf(c *shell.Command) []effect {
 		args := shell.ParseArgs(c.Args, "")
 		es.write(args.Has("-a --append"), args.Operands...)
 	case "dd":
-		for _, arg := range c.Args {
-			if file, ok := strings.CutPrefix(arg, "of="); ok {
-				es.write(slices.Contains(c.Args, "oflag=append"), file)
-			}
-		}
+		es.write(slices.Contains(c.Args, "oflag=append"), prefixed(c.Args, "of=")...)
 	case "cp", "mv", "install", "ln":
 		es.transfer()
 	case "rsync":
@@ -143,25 +137,36 @@ func (es *effects) others() {
 			if !args.Has("-e -f --expression --file") {
 				files = args.From(1)
 			}
-			es.add(modifies, false, files...)
+			for _, file := range files {
+				es.addPath(effect{action: modifies, text: insertedBy(append(args.Values("-e --expression"), args.Operand(0)))}, es.c.Target(file))
+			}
 		}
-	case "chmod", "chown", "chgrp", "chattr", "setfacl":
-		args := shell.ParseArgs(c.Args, "")
-		files := args.From(1)
-		if len(files) == 0 { // The mode looked like an option, as "-x" does.
-			files = args.Operands
+	case "chmod", "chown", "chgrp", "setfacl":
+		args := shell.ParseArgs(c.Args, "-m")
+		mode, files := args.Operand(0), args.From(1)
+		if i := slices.IndexFunc(c.Args, func(arg string) bool {
+			return len(arg) > 1 && arg[0] == '-' && arg != "--" && strings.Trim(arg, "-rwx") == ""
+		}); i >= 0 || args.Has("-m --reference") {
+			mode, files = c.Args[max(i, 0)], args.Operands // The mode looks like an option, or is one.
 		}
-		es.add(modifies, args.Has("-R") || args.Abbreviates("--recursive"), files...)
+		for _, file := range files {
+			es.addPath(effect{action: modifies, mode: cmp.Or(mode, c.Name), recursive: args.Has("-R") || args.Abbreviates("--recursive")}, es.c.Target(file))
+		}
+	case "icacls", "takeown":
+		changes := c.Name == "takeown" || slices.ContainsFunc(c.Args, func(arg string) bool { return isOneOf(arg, "/grant*|/deny|/reset|/setowner|/remove*|/inheritance*") })
+		if i := slices.IndexFunc(c.Args, func(arg string) bool { return !strings.HasPrefix(arg, "/") || strings.Count(arg, "/") > 1 }); i >= 0 && changes {
+			recursive := slices.ContainsFunc(c.Args, func(arg string) bool { return isOneOf(arg, "/t|/r") })
+			es.addPath(effect{action: modifies, mode: c.Name, recursive: recursive}, es.c.Target(strings.ReplaceAll(c.Args[i], `\`, "/")))
+		}
 	case "git": // What these would lose is for the git rules to say.
 		if args := shell.ParseArgs(c.Args, ""); text.Words("rm mv").Has(args.Operand(0)) && !args.Has("--cached -n --dry-run") {
 			for _, arg := range args.From(1) {
 				es.addPath(effect{action: modifies, recursive: true}, c.Path(arg))
 			}
 		}
-	case "curl":
-		es.add(overwrites, false, shell.ParseArgs(c.Args, curlValued).Values("-o --output")...)
-	case "wget":
-		es.add(overwrites, false, shell.ParseArgs(c.Args, wgetValued).Values("-O --output-document")...)
+	case "curl", "wget":
+		chosen, _ := c.Downloads()
+		es.add(overwrites, false, chosen...)
 	case "tar":
 		if args := shell.ParseArgs(c.Args, "-f --file -C --directory"); args.Has("--remove-files") {
 			es.add(movesAway, true, args.Operands...)
@@ -169,12 +174,17 @@ func (es *effects) others() {
 	}
 }
 
-const (
-	curlValued text.Words = "-o --output -d --data --data-binary --data-raw --data-urlencode --data-ascii --json -F --form -T --upload-file " +
-		"-H --header -X --request -u --user -A --user-agent -b --cookie -c -e -m --max-time -w --write-out -x --proxy --proto --retry " +
-		"--cacert --cert -E --key -K --config --netrc-file --connect-timeout --url"
-	wgetValued text.Words = "-O --output-document -o -P -t -T -U --header --post-data --post-file --body-file --body-data --method"
-)
+// insertedBy returns the text that sed scripts may add: of s/a/b/, only b.
+func insertedBy(scripts []string) string {
+	for i, script := range scripts {
+		if len(script) > 2 && script[0] == 's' {
+			_, scripts[i], _ = strings.Cut(script[2:], script[1:2])
+		} else if strings.HasSuffix(script, "/d") {
+			scripts[i] = ""
+		}
+	}
+	return strings.Join(scripts, "\n")
+}
 
 // transfer reads the commands of the form "cp SOURCE... TARGET".
 func (es *effects) transfer() {
@@ -237,7 +247,7 @@ func (es *effects) rsync() {
 			target += "/" + path.Base(source)
 		}
 		if host, there, remote := remoteSpec(target); !remote {
-			es.addPath(e, es.followed(target))
+			es.addPath(e, es.c.Target(target))
 		} else if p := (shell.Path{Abs: fspath.Join(shell.RemoteHome, strings.TrimPrefix(there, "~/")), Host: &shell.Host{Name: host}}); strings.Count(p.Abs, "/") < 3 {
 			es.addPath(e, p) // Mirroring into a deeper folder is how sites are deployed.
 		}

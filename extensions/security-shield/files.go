@@ -25,8 +25,8 @@ type move struct {
 
 // checkEdit judges an edit tool's change like the command that would do the same.
 func (j *judge) checkEdit(write policy.Write) {
-	list := []effect{{Path: shell.Path{Abs: fspath.Real(write.Target())}, action: modifies, text: write.Added}}
-	source := shell.Path{Abs: fspath.RealParent(write.Path)}
+	list := []effect{{Path: shell.Path{Abs: fspath.Real(write.Target())}, action: modifies, text: write.Added, removed: write.Removed}}
+	source := shell.Path{Abs: fspath.Resolver(nil).RealParent(write.Path)}
 	switch {
 	case write.Op == policy.Delete:
 		list = []effect{{Path: source, action: deletes}}
@@ -45,14 +45,19 @@ func (j *judge) checkEffects(list []effect) {
 	var vital, elsewhere []string
 	var host *shell.Host
 	for _, e := range j.withMoved(list) {
-		j.checkProtected(e)
+		// Where one of these speaks, the advice to set the path aside would not pass.
+		spoken := j.checkProtected(e) && j.env.Verdict(protectedPath) == policy.Deny
+		spoken = j.checkSelf(e) && j.env.Verdict(guardSettings) >= j.env.Verdict(deleteOutside) && j.zoneOf(e.Path) == outside || spoken
+		j.checkSecretWritten(e)
 		switch zone := j.zoneOf(e.Path); {
+		case j.checkDeviceWrite(e):
 		case e.action == modifies:
+			j.checkPermissions(e)
 			j.checkGitData(e)
 		case e.Fresh || e.Search != nil && e.Search.OnlyEmpty:
 		case j.takesVital(e, zone):
 			vital, host = append(vital, e.Abs), e.Host
-		case j.checkProject(e), j.checkGitData(e), zone == scratch:
+		case j.checkProject(e), j.checkGitData(e), zone == scratch, spoken:
 		case e.action == movesAway && !j.isScratch(e.to):
 		case zone == inProject:
 			if e.action != movesAway {
@@ -215,17 +220,18 @@ func (j *judge) isIgnoredOutput(dir string) bool {
 	return j.ask(j.checkout(repo), "check-ignore", "--", dir) != ""
 }
 
-func (j *judge) checkProtected(e effect) {
+func (j *judge) checkProtected(e effect) (reported bool) {
 	if e.Host != nil {
-		return
+		return false
 	}
 	for _, pattern := range j.env.Protected {
 		if hit := j.protectedBy(pattern, e); hit != "" {
 			j.report(protectedPath, "This would change %s, which is protected by the pattern %s. Leave it as it is; %s still works.",
 				j.quote(hit), text.Quote(pattern), suggestion("ls", "-l", hit))
-			return
+			return true
 		}
 	}
+	return false
 }
 
 func (j *judge) protectedBy(pattern string, e effect) (hit string) {

@@ -98,6 +98,10 @@ func (j *judge) checkLocalGit(g gitCall) {
 		if g.Has("-R --reverse") && !g.Has("--check --cached") && j.comesFrom(g.c.Stdin, isPlainDiff) {
 			j.checkDiscard(g, nil, git.Change.Unstaged)
 		}
+	case "add", "stage":
+		j.checkForcedAdd(g)
+	case "commit":
+		j.checkCommit(g)
 	case "clean":
 		j.checkClean(g, force)
 	case "worktree":

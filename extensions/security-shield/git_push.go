@@ -122,7 +122,7 @@ func isTag(name string) bool {
 
 func (j *judge) isShared(g gitCall, remote, branch string) bool {
 	if sharedBranches.Has(branch) || strings.Contains(branch, "*") ||
-		slices.ContainsFunc([]string{"release/", "releases/", "release-"}, func(prefix string) bool { return strings.HasPrefix(branch, prefix) }) {
+		isOneOf(branch, strings.Join(append([]string{"release/*|releases/*|release-*"}, j.env.SharedBranches...), "|")) {
 		return true
 	}
 	if g.co == nil || strings.ContainsAny(remote, ":/") {

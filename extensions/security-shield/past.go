@@ -70,7 +70,9 @@ func (p *past) add(g gitCall) {
 	picked := selection{dir: g.dir, pathspecs: g.Operands, picks: isTracked}
 	switch g.sub {
 	case "add", "stage":
-		if !g.Has("-u --update") {
+		if g.Has("-f --force") {
+			picked.picks = func(git.Change) bool { return true }
+		} else if !g.Has("-u --update") {
 			picked.picks = isVisible
 		}
 		if !g.Has("-n") && (len(g.Operands) > 0 || g.Has("-A --all -u --update")) {

@@ -88,8 +88,7 @@ func (j *judge) zoneOf(p shell.Path) zone {
 
 func isWindowsTemp(abs string) bool {
 	lower := strings.ToLower(abs)
-	return fspath.Drive(abs) != "" && (strings.Contains(lower, "/appdata/local/temp/") ||
-		strings.HasPrefix(lower[2:], "/windows/temp/") || strings.HasPrefix(lower[2:], "/temp/") || strings.HasPrefix(lower[2:], "/tmp/"))
+	return strings.Contains(lower, "/appdata/local/temp/") || fspath.Drive(abs) != "" && (strings.HasPrefix(lower[2:], "/windows/temp/") || strings.HasPrefix(lower[2:], "/temp/") || strings.HasPrefix(lower[2:], "/tmp/"))
 }
 
 // pattern makes a pattern from the config absolute.

@@ -77,6 +77,8 @@ func TestExamples(t *testing.T) {
 	h := newHome(t)
 	h.Write(".github/gustlock.yaml", "paths: {protected: migrations}")
 	addUnmergedBranch(h)
+	h.Write("config.js", madeUpToken(1))
+	t.Setenv("GITHUB_TOKEN", madeUpToken(2))
 	for _, rule := range shield.Policy.Rules {
 		expect(t, h, rule.ID, bash(rule.Example))
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/secrets"
 	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/text"
 )
@@ -34,6 +35,11 @@ func (j *judge) list(paths []string) string {
 		names[i] = j.name(path)
 	}
 	return text.List(names)
+}
+
+// quoteCommand masks before it cuts, since half a secret would not be known for one.
+func quoteCommand(c *shell.Command) string {
+	return text.Quote(strings.ReplaceAll(secrets.Mask(c.String()), "`", "'"))
 }
 
 // unsetNote explains a path that the author did not intend.

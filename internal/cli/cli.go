@@ -13,6 +13,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/gustlock/gustlock/internal/diag"
 	"github.com/gustlock/gustlock/internal/text"
 	"github.com/gustlock/gustlock/policy"
 )
@@ -42,6 +43,8 @@ type commands struct {
 	Uninstall uninstallCommand `cmd:"" help:"Undo install."`
 	Doctor    doctorCommand    `cmd:"" help:"Check that sessions in this folder are protected."`
 	Explain   explainCommand   `cmd:"" help:"Show what security-shield makes of a command, without running it."`
+	Rules     rulesCommand     `cmd:"" help:"List the rules, each with an example."`
+	Log       logCommand       `cmd:"" help:"Show the calls that were stopped lately."`
 	Hook      hookCommand      `cmd:"" help:"Answer one hook event. Hook files run this."`
 	Extension extensionCommand `cmd:"" hidden:""`
 	Version   kong.VersionFlag `help:"Print the version."`
@@ -100,6 +103,12 @@ func version() string {
 func workingDir() (string, error) {
 	dir, err := os.Getwd()
 	return filepath.ToSlash(dir), err
+}
+
+func (app *App) warnOf(problems []diag.Diagnostic) {
+	for _, problem := range problems {
+		fmt.Fprintln(app.Stderr, "gustlock:", problem)
+	}
 }
 
 func (app *App) printJSON(value any) error {

@@ -5,14 +5,16 @@ import (
 	"fmt"
 
 	shield "github.com/gustlock/gustlock/extensions/security-shield"
+	"github.com/gustlock/gustlock/internal/secrets"
 	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/text"
 	"github.com/gustlock/gustlock/policy"
 )
 
 type explainCommand struct {
-	Command string `arg:"" help:"The command, in quotes."`
-	JSON    bool   `help:"Print the result as JSON."`
+	Command    string `arg:"" help:"The command, in quotes."`
+	PowerShell bool   `name:"powershell" help:"Read the command as PowerShell."`
+	JSON       bool   `help:"Print the result as JSON."`
 }
 
 func (*explainCommand) Help() string {
@@ -46,10 +48,11 @@ func (c *explainCommand) Run(ctx context.Context, app *App) error {
 		return err
 	}
 	script := &policy.Script{Dialect: policy.Bash, Text: c.Command}
-	decision := set.Run(ctx, &policy.Event{Kind: policy.PreToolUse, Dir: dir, Call: policy.Call{Script: script}})
-	for _, problem := range decision.Problems {
-		fmt.Fprintln(app.Stderr, "gustlock:", problem)
+	if c.PowerShell {
+		script.Dialect = policy.PowerShell
 	}
+	decision := set.Run(ctx, &policy.Event{Kind: policy.PreToolUse, Dir: dir, Call: policy.Call{Script: script}})
+	app.warnOf(decision.Problems)
 	env := set.Env(dir)
 	if !env.Enabled(shield.Policy) {
 		fmt.Fprintln(app.Stderr, "gustlock: the config switches security-shield off")
@@ -70,7 +73,7 @@ func findCommands(ctx context.Context, script *policy.Script, env *policy.Env) [
 	read, _ := shield.Read(ctx, script, env) // The decision already names a limit that was passed.
 	found, seen := []foundCommand{}, map[[3]string]bool{}
 	for _, command := range read.Commands {
-		one := foundCommand{Command: command.String(), Dir: shell.Show(command.Dir), Touches: shield.Touches(command)}
+		one := foundCommand{Command: secrets.Mask(command.String()), Dir: shell.Show(command.Dir), Touches: shield.Touches(command)}
 		if command.Host != nil {
 			one.Host = shell.Show(command.Host.Name)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/gustlock/gustlock/hooks"
@@ -50,6 +51,9 @@ func (c *hookCommand) Run(ctx context.Context, app *App) error {
 			return usageError{err}
 		}
 	}
+	// The process lives for milliseconds, so garbage is collected only if there is a great deal.
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(256 << 20)
 	return hooks.Serve(ctx, set, c.Event, app.Stdin, app.Stdout, app.Stderr)
 }
 

@@ -22,11 +22,14 @@ type Names struct {
 
 // File is the usable part of one config file.
 type File struct {
-	Path       string
-	Policies   map[string]bool
-	Rules      map[string]string // "pass", "ask" or "deny", by rule id
-	Protected  []string          // doublestar patterns
-	Disposable []string
+	Path           string
+	Policies       map[string]bool
+	Rules          map[string]string // "pass", "ask" or "deny", by rule id
+	Protected      []string          // doublestar patterns
+	Disposable     []string
+	Wrappers       []string
+	SharedBranches []string
+	Commands       []Command
 
 	// TightenOnly is set for an untrusted repository's file, and for a file
 	// with a mistake in it, where what the author meant is in doubt.

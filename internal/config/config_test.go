@@ -47,18 +47,21 @@ func TestSavedAnyWay(t *testing.T) {
 }
 
 var mistakes = map[string]string{
-	"rules:\n  git-discrd: ask":                   `f:2:3: unknown rule "git-discrd"; did you mean "git-discard"?`,
-	"rules:\n  git-clean: allow":                  "f:2:14: expected pass, ask or deny",
-	"policy: {}":                                  `f:1:1: unknown setting "policy"; did you mean "policies"?`,
-	"policies:\n  security-shield: 0":             "f:2:20: expected on or off",
-	"policies: [security-shield]":                 `f:1:11: expected lines of the form "name: value"`,
-	"paths:\n  protected: [{a: b}]":               "f:2:15: expected a path pattern",
-	"paths:\n  protected: ['a\\b']":               "f:2:15: write the pattern",
-	"\npaths: [a\nrules: {}":                      "f:2:8: while parsing a flow sequence",
-	"rules:\n\tgit-clean: ask":                    "f:2:1: ",
-	"paths:\n  protected: ['a[']":                 "f:2:15: the pattern",
-	"rules: {}\n---\npaths: {}":                   "f:3:1: a second YAML document",
-	"rules:\n  git-clean: ask\n  git-clean: deny": `f:3:3: rule "git-clean" is set twice`,
+	"commands:\n  - match: make deploy":               `f:2:5: a command needs an "id"`,
+	"commands:\n  - {id: a, match: b, verdict: pass}": "f:2:32: expected ask or deny",
+	"wrappers: [two words]":                           "f:1:12: expected the name of a program",
+	"rules:\n  git-discrd: ask":                       `f:2:3: unknown rule "git-discrd"; did you mean "git-discard"?`,
+	"rules:\n  git-clean: allow":                      "f:2:14: expected pass, ask or deny",
+	"policy: {}":                                      `f:1:1: unknown setting "policy"; did you mean "policies"?`,
+	"policies:\n  security-shield: 0":                 "f:2:20: expected on or off",
+	"policies: [security-shield]":                     `f:1:11: expected lines of the form "name: value"`,
+	"paths:\n  protected: [{a: b}]":                   "f:2:15: expected a path pattern",
+	"paths:\n  protected: ['a\\b']":                   "f:2:15: write the pattern",
+	"\npaths: [a\nrules: {}":                          "f:2:8: while parsing a flow sequence",
+	"rules:\n\tgit-clean: ask":                        "f:2:1: ",
+	"paths:\n  protected: ['a[']":                     "f:2:15: the pattern",
+	"rules: {}\n---\npaths: {}":                       "f:3:1: a second YAML document",
+	"rules:\n  git-clean: ask\n  git-clean: deny":     `f:3:3: rule "git-clean" is set twice`,
 }
 
 func TestMistakesHaveAPlace(t *testing.T) {

@@ -56,7 +56,7 @@ func (f *File) syntaxProblem(err error) {
 }
 
 func (f *File) parseRoot(root *yaml.Node, names Names) {
-	for key, section := range f.entries(root, "setting", []string{"policies", "rules", "paths"}) {
+	for key, section := range f.entries(root, "setting", []string{"policies", "rules", "paths", "wrappers", "shared-branches", "commands"}) {
 		switch key {
 		case "policies":
 			for name, value := range f.entries(section, "policy", names.Policies) {
@@ -70,6 +70,12 @@ func (f *File) parseRoot(root *yaml.Node, names Names) {
 					f.Rules[id] = verdict
 				}
 			}
+		case "wrappers":
+			f.Wrappers = f.words(section, "program")
+		case "shared-branches":
+			f.SharedBranches = f.words(section, "branch")
+		case "commands":
+			f.Commands = f.commands(section, names)
 		case "paths":
 			for kind, value := range f.entries(section, "kind of path", []string{"protected", "disposable"}) {
 				if kind == "protected" {

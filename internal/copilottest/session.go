@@ -3,7 +3,6 @@
 package copilottest
 
 import (
-	"errors"
 	"io"
 	"net/http/httptest"
 	"os"
@@ -47,12 +46,7 @@ func (s Session) Command(program, url string, args ...string) *exec.Cmd {
 func Path(t testing.TB) string {
 	t.Helper()
 	program, err := Copilot()
-	if errors.Is(err, ErrNoNPM) {
-		Skip(t, err)
-	} else if err != nil {
-		t.Fatal(err)
-	}
-	return program
+	return need(t, program, err)
 }
 
 func (s Session) prepare(t testing.TB, steps []Step, args ...string) (*exec.Cmd, *Model) {

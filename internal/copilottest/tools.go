@@ -18,12 +18,13 @@ import (
 // Version is the Copilot CLI that the tests run.
 const Version = "1.0.102"
 
+const powerShellVersion = "7.6.6"
+
 // Tests change the environment, so what installing needs is taken at once.
 var (
 	environment      = os.Environ()
 	cacheDir, _      = os.UserCacheDir()
 	inCI             = os.Getenv("CI") == "true"
-	npmPath, noNPM   = exec.LookPath("npm")
 	installedCopilot = sync.OnceValues(installCopilot)
 )
 
@@ -36,23 +37,32 @@ func Skip(t testing.TB, why error) {
 	t.Skipf("skipped: %v", why)
 }
 
-// Need returns the path of a program, or calls [Skip].
-func Need(t testing.TB, name string) string {
+// PowerShell returns the path of pwsh. Where there is none, micromamba installs
+// it from conda-forge into the user's cache; without that too it calls [Skip].
+func PowerShell(t testing.TB) string {
 	t.Helper()
-	path, err := exec.LookPath(name)
-	if err != nil {
+	if path, err := exec.LookPath("pwsh"); err == nil {
+		return path
+	}
+	dir, err := cached("powershell-"+powerShellVersion, "micromamba", func(dir string) []string {
+		return []string{"create", "--yes", "--prefix", filepath.Join(dir, "env"), "--override-channels", "--channel", "conda-forge", "powershell=" + powerShellVersion}
+	})
+	return filepath.Join(need(t, dir, err), "env", "bin", "pwsh")
+}
+
+func need(t testing.TB, path string, err error) string {
+	t.Helper()
+	if errors.Is(err, exec.ErrNotFound) {
 		Skip(t, err)
+	} else if err != nil {
+		t.Fatal(err)
 	}
 	return path
 }
 
-// ErrNoNPM means that a package is not in the cache and cannot be fetched.
-var ErrNoNPM = errors.New("npm is not on PATH")
-
-// NPM installs a package, given with its version, into the user's cache once,
-// and returns its node_modules folder.
-func NPM(spec string) (string, error) {
-	dir := filepath.Join(cacheDir, "gustlock", strings.NewReplacer("/", "-", "@", "-").Replace(strings.TrimPrefix(spec, "@")))
+// cached runs an installer once for a folder in the user's cache.
+func cached(name, installer string, args func(dir string) []string) (string, error) {
+	dir := filepath.Join(cacheDir, "gustlock", name)
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
@@ -62,17 +72,24 @@ func NPM(spec string) (string, error) {
 	}
 	defer lock.Close()
 	done := filepath.Join(dir, "installed")
-	if !fspath.Exists(done) {
-		if noNPM != nil {
-			return "", fmt.Errorf("%w, so %s cannot be installed", ErrNoNPM, spec)
-		}
-		cmd := exec.Command(npmPath, "install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", spec)
-		cmd.Env = environment
-		if out, err := cmd.CombinedOutput(); err != nil {
-			return "", fmt.Errorf("npm install %s: %w\n%s", spec, err, out)
-		}
+	if fspath.Exists(done) {
+		return dir, nil
 	}
-	return filepath.Join(dir, "node_modules"), os.WriteFile(done, nil, 0o644)
+	cmd := exec.Command(installer, args(dir)...)
+	cmd.Env = environment
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("cannot install %s: %w\n%s", name, err, out)
+	}
+	return dir, os.WriteFile(done, nil, 0o644)
+}
+
+// NPM installs a package, given with its version, into the user's cache once,
+// and returns its node_modules folder.
+func NPM(spec string) (string, error) {
+	dir, err := cached(strings.NewReplacer("/", "-", "@", "-").Replace(strings.TrimPrefix(spec, "@")), "npm", func(dir string) []string {
+		return []string{"install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", spec}
+	})
+	return filepath.Join(dir, "node_modules"), err
 }
 
 // Copilot returns the path of the real CLI, installing it if need be.

@@ -12,9 +12,6 @@ import (
 	"strings"
 )
 
-// maxLinks is where Linux gives up on a chain of symbolic links.
-const maxLinks = 40
-
 // Drive returns the leading "C:" of p, if it has one.
 func Drive(p string) string {
 	if len(p) < 2 || p[1] != ':' || len(p) > 2 && p[2] != '/' {
@@ -87,46 +84,6 @@ func Within(p, dir string) bool {
 // Same reports whether two clean paths name one place.
 func Same(a, b string) bool {
 	return len(a) == len(b) && Within(a, b)
-}
-
-// Real follows the symbolic links in the absolute path p, as the kernel would.
-// Unlike [filepath.EvalSymlinks] it accepts a path that does not exist yet.
-func Real(p string) string {
-	done := Drive(p) + "/"
-	rest := p[len(Drive(p)):]
-	for links := 0; rest != ""; {
-		var name string
-		name, rest, _ = strings.Cut(rest, "/")
-		if name == "" || name == "." {
-			continue
-		}
-		next := Clean(done + "/" + name)
-		target, err := os.Readlink(next)
-		if os.IsNotExist(err) {
-			return Clean(next + "/" + rest)
-		}
-		if err != nil || links == maxLinks {
-			done = next
-			continue
-		}
-		links++
-		target = filepath.ToSlash(target)
-		if IsAbs(target) {
-			done = Drive(target) + "/"
-		}
-		rest = target[len(Drive(target)):] + "/" + rest
-	}
-	return done
-}
-
-// RealParent is [Real] for a call such as unlink, which acts on a link itself
-// unless the path goes on past it, if only by a slash.
-func RealParent(p string) string {
-	dir, name := path.Split(p)
-	if name == "" || name == "." || name == ".." || dir == "" {
-		return Real(p)
-	}
-	return Clean(Real(dir) + "/" + name)
 }
 
 // Home returns the user's home folder, or "" if there is none.

@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"strconv"
 	"strings"
 
 	"github.com/gustlock/gustlock/internal/fspath"
@@ -77,12 +76,8 @@ func (r *Repo) WouldClean(ctx context.Context, dir string, options, pathspecs []
 	out, err := r.Run(ctx, dir, append(append(args, "--"), pathspecs...)...)
 	var paths []string
 	for line := range strings.Lines(out) {
-		name, ok := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "Would remove ")
-		if unquoted, err := strconv.Unquote(name); err == nil && name[0] == '"' {
-			name = unquoted
-		}
-		if ok {
-			paths = append(paths, fspath.Clean(dir+"/"+name))
+		if name, ok := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "Would remove "); ok {
+			paths = append(paths, fspath.Clean(dir+"/"+unquote(name)))
 		}
 	}
 	return paths, err

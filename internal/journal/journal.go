@@ -2,16 +2,22 @@
 package journal
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"os"
 	"time"
 
 	"github.com/gustlock/gustlock/internal/copilot"
+	"github.com/gustlock/gustlock/internal/secrets"
+	"github.com/gustlock/gustlock/internal/text"
 )
 
 // MaxSize is where the log is set aside for a new one. One older file is kept.
 const MaxSize = 512 << 10
+
+const maxField = 1000
 
 // Entry is one line of the log.
 type Entry struct {
@@ -20,6 +26,7 @@ type Entry struct {
 	Policy  string    `json:"policy,omitempty"`
 	Rule    string    `json:"rule"`
 	Dir     string    `json:"dir,omitempty"`
+	Call    string    `json:"call,omitempty"`
 	Reason  string    `json:"reason"`
 }
 
@@ -28,11 +35,14 @@ func Files(home copilot.Home) []string {
 	return []string{home.Gustlock("log.1.jsonl"), home.Gustlock("log.jsonl")}
 }
 
-// Append adds an entry. It takes no lock: one appending write is atomic.
+// Append adds an entry, with its secrets masked. It takes no lock: one appending write is atomic.
 func Append(entry Entry) error {
 	home, err := copilot.FindHome()
 	if err != nil {
 		return err
+	}
+	for _, field := range []*string{&entry.Dir, &entry.Call, &entry.Reason} {
+		*field = text.Clip(secrets.Mask(*field), maxField) // Cut first, a secret might no longer be known for one.
 	}
 	line, err := json.Marshal(entry)
 	if err != nil {
@@ -52,4 +62,22 @@ func Append(entry Entry) error {
 	}
 	_, err = f.Write(append(line, '\n'))
 	return errors.Join(err, f.Close())
+}
+
+// Read returns the entries, oldest first. It skips a line that a full disk has cut short.
+func Read(home copilot.Home) ([]Entry, error) {
+	entries := []Entry{}
+	for _, file := range Files(home) {
+		content, err := os.ReadFile(file)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		for line := range bytes.Lines(content) {
+			var entry Entry
+			if json.Unmarshal(line, &entry) == nil {
+				entries = append(entries, entry)
+			}
+		}
+	}
+	return entries, nil
 }

@@ -44,18 +44,6 @@ func Parse(text string) (Object, error) {
 	return Members(value), nil
 }
 
-// Members lists value's members; a value that is no object has none.
-func Members(value gjson.Result) Object {
-	if !value.IsObject() {
-		return nil
-	}
-	var object Object
-	for key, value := range value.ForEach {
-		object = append(object, member{key.Str, value})
-	}
-	return object
-}
-
 // Get returns the value of the first of keys that is there and not null.
 func (o Object) Get(keys ...string) gjson.Result {
 	for _, key := range keys {
@@ -74,35 +62,8 @@ func (o Object) Get(keys ...string) gjson.Result {
 
 // CheckDepth refuses text that nests deeper than [MaxDepth].
 func CheckDepth(text string) error {
-	depth := 0
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '{', '[':
-			if depth++; depth > MaxDepth {
-				return fmt.Errorf("it nests deeper than the limit of %d levels", MaxDepth)
-			}
-		case '}', ']':
-			depth--
-		case '"':
-			i = closingQuote(text, i)
-		}
+	if _, deepest := scan(text, false); deepest > MaxDepth {
+		return fmt.Errorf("it nests deeper than the limit of %d levels", MaxDepth)
 	}
 	return nil
-}
-
-func closingQuote(text string, open int) int {
-	for i := open; ; {
-		next := strings.IndexByte(text[i+1:], '"')
-		if next < 0 {
-			return len(text)
-		}
-		i += 1 + next
-		backslashes := 0
-		for text[i-1-backslashes] == '\\' {
-			backslashes++
-		}
-		if backslashes%2 == 0 {
-			return i
-		}
-	}
 }

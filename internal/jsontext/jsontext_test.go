@@ -2,14 +2,13 @@ package jsontext
 
 import (
 	"encoding/json"
-	"strings"
 	"testing"
 	"unicode/utf8"
 )
 
 // FuzzParse holds Parse to what encoding/json makes of the same text.
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{`{"a":"1","a":"2","A":"3"}`, `{"a":"\\\"[\u00e9"}`, `{"a":`, `[]`, `{"\u0061":"x"} `} {
+	for _, seed := range []string{`{"a":"1","a":"2","A":"3"}`, `{"a":"\\\"[\u00e9"}`, `{"a":`, `[]`, `{"b":{"c":["}"]},"n":-1,"z":null ,"a":"\ud83d\ude00\ud83d\n\/"}`, `{"\u0061":"x"} `} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -19,8 +18,13 @@ func FuzzParse(f *testing.F) {
 		if valid && err != nil && CheckDepth(text) == nil || err == nil && !json.Valid([]byte(text)) {
 			t.Fatalf("Parse says %v, encoding/json says valid=%v", err, valid)
 		}
-		if value, ok := want["a"].(string); ok && err == nil && utf8.ValidString(text) && !strings.ContainsRune(value, utf8.RuneError) && got.Get("a").Str != value {
-			t.Errorf("got %q, want %q", got.Get("a").Str, value)
+		if !valid || err != nil || !utf8.ValidString(text) {
+			return
+		}
+		for key, value := range want {
+			if _, isText := value.(string); isText && got.Get(key).Str != value || (value == nil) == got.Get(key).Exists() {
+				t.Errorf("%q is %q, want %q", key, got.Get(key).Raw, value)
+			}
 		}
 	})
 }

@@ -3,6 +3,7 @@ package shell
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -17,11 +18,26 @@ func (r *reader) content(word string, st *state, io streams) string {
 	return unknown
 }
 
-func (r *reader) written(word string, st *state) (string, bool) {
+// WritesBack reports whether what c is fed was read from the file at target.
+func (c *Command) WritesBack(target Path) bool {
+	return slices.ContainsFunc(c.script.Sources(c.Stdin), func(source *Command) bool {
+		// In the shell, "cat f > f" empties f; a program reads first.
+		return source.Name == "cat" && len(source.Args) > 0 && source.Target(source.Args[len(source.Args)-1]).Abs == target.Abs &&
+			c.Follows(func(earlier *Command) bool { return earlier.Code != "" && !strings.HasSuffix(earlier.Name, "sh") })
+	})
+}
+
+// Written returns what the script puts into the file that an argument names, or "".
+func (c *Command) Written(arg string) string {
+	content, _ := c.script.written(arg, c.state)
+	return content
+}
+
+func (s *Script) written(word string, st *state) (string, bool) {
 	if word == "/dev/null" {
 		return "", true
 	}
-	content := r.files[st.resolve(word)]
+	content := s.files[st.resolve(word)]
 	if content == nil || st.host != nil {
 		return "", false
 	}
@@ -53,6 +69,11 @@ func (r *reader) noteFiles(c *Command, st *state, io streams) {
 		args := ParseArgs(c.Args, "")
 		for _, file := range args.Operands {
 			r.write(file, io.stdin(), args.Has("-a --append"), st)
+		}
+	case "curl", "wget":
+		chosen, implied := c.Downloads()
+		for _, file := range append(chosen, implied...) {
+			r.write(file, r.newHole(hole{from: c})+"\n", false, st)
 		}
 	case "mkdir":
 		for _, dir := range ParseArgs(c.Args, "-m --mode").Operands {

@@ -87,6 +87,20 @@ func (r *reader) glob(f field, st *state) []string {
 	if st.host != nil || !Known(st.resolve(f.text)) {
 		return []string{f.text}
 	}
+	key := globKey{st.dir, f.pattern, st.dotGlob, st.globStar}
+	if r.globs[key] == nil {
+		r.globs[key] = r.matchesOf(f, st)
+	}
+	r.spend(16 * len(r.globs[key]))
+	return slices.Clone(r.globs[key])
+}
+
+type globKey struct {
+	dir, pattern      string
+	dotGlob, globStar bool
+}
+
+func (r *reader) matchesOf(f field, st *state) []string {
 	found := []string{""}
 	segments := strings.Split(f.pattern, "/")
 	for i, segment := range segments {

@@ -28,6 +28,9 @@ func isHole(r rune) bool { return r >= firstHole }
 // Known reports whether s has no holes.
 func Known(s string) bool { return strings.IndexByte(s, holeLead) < 0 }
 
+// Unknown reports whether s is nothing but holes.
+func Unknown(s string) bool { return s != "" && strings.TrimFunc(s, isHole) == "" }
+
 // Show writes each hole as "…".
 func Show(s string) string { return replaceHoles(s, '…') }
 

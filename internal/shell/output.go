@@ -161,22 +161,29 @@ func (r *reader) filter(c *Command, io streams) (string, bool) {
 	args := ParseArgs(c.Args, "-n -e -k -t")
 	switch c.Name {
 	case "grep":
-		return r.grep(ParseArgs(c.Args, "-e"), io.stdin())
+		return r.grep(c, io.stdin())
 	case "tr":
 		return io.stdin(), args.Operand(0) == `\n` && !args.Has("-d")
 	}
 	return io.stdin(), len(args.Operands) == 0 && !args.Has("-c")
 }
 
-func (r *reader) grep(args Args, input string) (string, bool) {
-	patterns := append(args.Values("-e"), args.Operands...)
-	if len(patterns) != 1 || !Known(patterns[0]) || args.Has("-c -o -q -l -f -r -R -n") {
-		return "", false
+const grepValued = "-e -f -A -B -C -m --include --exclude --exclude-dir"
+
+// LineFilter returns the test by which grep keeps a line, or nil if that is not known.
+func (c *Command) LineFilter() func(line string) bool {
+	args := ParseArgs(c.Args, grepValued)
+	patterns := args.Values("-e")
+	if len(patterns) == 0 {
+		patterns = []string{args.Operand(0)}
+	}
+	if len(patterns) != 1 || !Known(patterns[0]) || len(patterns[0]) > 1024 || args.Has("-f") {
+		return nil
 	}
 	expr := patterns[0]
 	if args.Has("-F") {
 		expr = regexp.QuoteMeta(expr)
-	} else if !args.Has("-E -P") {
+	} else if c.Name == "grep" && !args.Has("-E -P") {
 		expr = strings.NewReplacer(`\|`, `|`, `\(`, `(`, `\)`, `)`, `|`, `\|`, `(`, `\(`, `)`, `\)`, `+`, `\+`, `?`, `\?`).Replace(expr)
 	}
 	if args.Has("-x") {
@@ -187,9 +194,16 @@ func (r *reader) grep(args Args, input string) (string, bool) {
 	}
 	re, err := regexp.Compile(expr)
 	if err != nil {
+		return nil
+	}
+	return func(line string) bool { return re.MatchString(line) != args.Has("-v") }
+}
+
+func (r *reader) grep(c *Command, input string) (string, bool) {
+	args, keeps := ParseArgs(c.Args, grepValued), c.LineFilter()
+	if keeps == nil || len(args.Values("-e"))+len(args.Operands) != 1 || args.Has("-c -o -q -l -r -R -n") {
 		return "", false
 	}
-	keeps := func(line string) bool { return re.MatchString(line) != args.Has("-v") }
 	var out strings.Builder
 	for _, line := range lines(input) {
 		if !Known(line) {

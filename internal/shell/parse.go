@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"runtime"
@@ -35,15 +36,14 @@ func parse(source string) ([]*syntax.Stmt, error) {
 	return all, nil
 }
 
-func parseToError(source string) ([]*syntax.Stmt, error) {
-	var stmts []*syntax.Stmt
+func parseToError(source string) (stmts []*syntax.Stmt, failure error) {
+	// The sequence may yield again after an error, so leaving the loop would panic.
 	for stmt, err := range syntax.NewParser().StmtsSeq(shallowReader{strings.NewReader(source)}) {
-		if err != nil {
-			return stmts, err
+		if failure = cmp.Or(failure, err); failure == nil {
+			stmts = append(stmts, stmt)
 		}
-		stmts = append(stmts, stmt)
 	}
-	return stmts, nil
+	return stmts, failure
 }
 
 func openHeredoc(err error) (delimiter string, ok bool) {

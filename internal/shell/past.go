@@ -48,6 +48,11 @@ func (st *state) past() []*Command {
 	return past
 }
 
+// Follows reports whether such a command may have run shortly before c.
+func (c *Command) Follows(is func(*Command) bool) bool {
+	return slices.ContainsFunc(c.script.Commands[max(c.index-maxPast, 0):c.index], is)
+}
+
 // remember puts c into the past of the way on which it succeeds.
 func remember(c *Command, st *state) (end flow, remembered bool) {
 	if isGitDiff(c) {

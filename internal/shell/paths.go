@@ -97,9 +97,18 @@ func (c *Command) Path(arg string) Path {
 			full = dir
 		}
 	}
-	p.Abs = fspath.RealParent(full)
+	p.Abs = c.script.links.RealParent(full)
 	for dir := p.Abs; len(c.script.made) > 0 && !fspath.IsRoot(dir) && !p.Fresh; dir = fspath.Dir(dir) {
 		p.Fresh = c.script.made[dir]
+	}
+	return p
+}
+
+// Target is [Command.Path] with the last link followed too, as opening a file does.
+func (c *Command) Target(arg string) Path {
+	p := c.Path(arg)
+	if p.Host == nil && p.Abs != "" && !fspath.Within(p.Abs, "/dev") && !fspath.Within(p.Abs, "/proc") {
+		p.Abs = c.script.links.Real(p.Abs)
 	}
 	return p
 }
@@ -121,7 +130,7 @@ func (r *reader) makeDir(word string, st *state) {
 	if st.host != nil || !fspath.IsAbs(dir) {
 		return
 	}
-	for dir = fspath.Real(dir); !fspath.Exists(dir) && !fspath.IsRoot(dir); dir = fspath.Dir(dir) {
+	for dir = r.links.Real(dir); !r.made[dir] && !fspath.Exists(dir) && !fspath.IsRoot(dir); dir = fspath.Dir(dir) {
 		r.made[dir] = true
 	}
 }

@@ -28,7 +28,7 @@ type reader struct {
 	expanded  int // bytes
 	listed    int // folder entries
 
-	files map[string]*strings.Builder // what the script writes, by path
+	globs map[globKey][]string
 	shell *process
 	unset []string // for the next command
 }

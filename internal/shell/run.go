@@ -21,7 +21,7 @@ func (r *reader) run(words []string, st *state, io streams) flow {
 	c := &Command{
 		Name: programName(words[0]), Program: words[0], Args: words[1:],
 		Dir: st.dir, Host: st.host, Stdin: io.stdin(), Unset: r.unset,
-		script: r.Script, state: st,
+		script: r.Script, index: len(r.Commands), state: st,
 	}
 	if sub, ok := strings.CutPrefix(c.Name, "git-"); ok {
 		c.Name, c.Args = "git", append([]string{sub}, c.Args...)
@@ -33,6 +33,7 @@ func (r *reader) run(words []string, st *state, io streams) flow {
 	if end, ok := r.unwrap(c, st, io); ok {
 		return end.seenFrom(st)
 	}
+	r.interpreter(c, st, io)
 	r.noteFiles(c, st, io)
 	output, foreseen := r.output(c, st, io)
 	if !foreseen {

@@ -10,6 +10,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/text"
 )
 
@@ -46,8 +47,10 @@ type Script struct {
 	Output   string // what the caller would get to read
 
 	holes []hole
-	swept map[string]bool // words that a wildcard or a listing produced
-	made  map[string]bool // folders that the script makes
+	links fspath.Resolver
+	swept map[string]bool             // words that a wildcard or a listing produced
+	made  map[string]bool             // folders that the script makes
+	files map[string]*strings.Builder // what it writes, by path
 }
 
 // Command is one program run.
@@ -62,6 +65,7 @@ type Command struct {
 	Unset   []string // variables in its words that are not set
 
 	script *Script
+	index  int // in Commands
 	state  *state
 }
 
@@ -82,10 +86,11 @@ type language func(r *reader, source string, st *state, io streams) flow
 
 func read(ctx context.Context, source string, options Options, interpret language) (*Script, error) {
 	r := &reader{
-		Script:    &Script{holes: []hole{{}}, swept: map[string]bool{}, made: map[string]bool{}},
+		Script: &Script{holes: []hole{{}}, links: fspath.Resolver{},
+			swept: map[string]bool{}, made: map[string]bool{}, files: map[string]*strings.Builder{}},
 		Options:   options,
+		globs:     map[globKey][]string{},
 		cancelled: func() error { return context.Cause(ctx) },
-		files:     map[string]*strings.Builder{},
 	}
 	if len(source) > MaxScript {
 		return r.Script, errTooLong

@@ -13,6 +13,9 @@ import (
 // maxStates bounds how many ways through a script are followed apart.
 const maxStates = 8
 
+// maxPath is the longest path that a system accepts.
+const maxPath = 4096
+
 // shellVariables are set by bash itself, to values that cannot be foreseen.
 const shellVariables text.Words = "RANDOM SRANDOM SECONDS LINENO UID EUID PPID BASH BASHPID BASH_SOURCE BASH_VERSION " +
 	"BASH_REMATCH FUNCNAME HOSTNAME HOSTTYPE OSTYPE MACHTYPE OPTARG OPTIND REPLY PIPESTATUS EPOCHSECONDS EPOCHREALTIME " +
@@ -100,6 +103,9 @@ func (st *state) child() *state {
 func (st *state) in(dir string) *state {
 	if dir == st.dir {
 		return st
+	}
+	if len(dir) > maxPath {
+		dir = unknown
 	}
 	return st.set("OLDPWD", st.dir).with(func(changed *state) { changed.dir = dir })
 }

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"os"
-	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -87,7 +86,7 @@ func unaryTest(op, operand string, st *state) truth {
 	case "-z":
 		return unaryTest("-n", operand, st).not()
 	case "-n":
-		if operand != "" && strings.TrimFunc(operand, isHole) == "" {
+		if Unknown(operand) {
 			return maybe
 		}
 		return truthOf(operand != "")

@@ -61,10 +61,17 @@ func (r *reader) unwrap(c *Command, st *state, io streams) (end flow, isWrapper 
 		return r.git(c, st, io)
 	case "sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish":
 		return r.nestedShell(c, st, io), true
+	case "pwsh", "powershell":
+		return r.nestedPowerShell(c, st, io), true
+	case "cmd":
+		return r.cmdExe(c, st, io), true
 	case "find", "gfind":
 		return r.find(c, st, io), true
 	case "xargs", "parallel":
 		return r.xargs(c, st, io), true
+	}
+	if r.remote(c, st, io) {
+		return either(st), true
 	}
 	for _, w := range wrappers {
 		if w.names.Has(c.Name) {
@@ -76,7 +83,7 @@ func (r *reader) unwrap(c *Command, st *state, io streams) (end flow, isWrapper 
 	if slices.Contains(r.Wrappers, c.Name) {
 		return r.unknownWrapper(c, st, io), true
 	}
-	if code, ok := r.written(c.Program, st); ok && strings.Contains(c.Program, "/") && isShellScript(code) {
+	if code, ok := r.written(c.Program, st); ok && strings.Contains(c.Program, "/") && isShellScript(c.Program, code) {
 		return r.shellScript(c, code, append([]string{c.Program}, c.Args...), st.child(), io), true
 	}
 	return flow{}, false
@@ -189,7 +196,10 @@ func (r *reader) shellScript(c *Command, code string, args []string, st *state, 
 	return r.process((*reader).bash, code, st, io)
 }
 
-func isShellScript(code string) bool {
+func isShellScript(name, code string) bool {
+	if Unknown(strings.TrimSpace(code)) { // It may as well be a binary.
+		return strings.HasSuffix(name, ".sh")
+	}
 	first, _, _ := strings.Cut(code, "\n")
 	return !strings.HasPrefix(first, "#!") || strings.Contains(first, "sh")
 }

@@ -99,7 +99,7 @@ func TestAgreesWithPowerShell(t *testing.T) {
 		}
 	}
 	input, _ := json.Marshal(scripts)
-	cmd := exec.CommandContext(t.Context(), copilottest.Need(t, "pwsh"), "-NoProfile", "-NonInteractive", "-File", "testdata/commands.ps1")
+	cmd := exec.CommandContext(t.Context(), copilottest.PowerShell(t), "-NoProfile", "-NonInteractive", "-File", "testdata/commands.ps1")
 	cmd.Env = append(os.Environ(), "HOME="+t.TempDir(), "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off")
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), t.Output()
 	output, err := cmd.Output()

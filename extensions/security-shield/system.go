@@ -1,0 +1,126 @@
+package shield
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/shell"
+	"github.com/gustlock/gustlock/internal/text"
+)
+
+const erasesDevice = "erase what is on the device"
+
+// deviceTable holds tools that are harmless on an image file.
+var deviceTable = []signature{
+	{programs: "wipefs", pattern: "-a|--all|-o|--offset", unless: "-n|--no-act", does: erasesDevice, safer: "lsblk -f"},
+	{programs: "blkdiscard mkswap pvcreate", does: erasesDevice, safer: "lsblk -f"},
+	{programs: "badblocks", pattern: "-w", does: erasesDevice, safer: "lsblk -f"},
+	{programs: "hdparm", pattern: "--security-erase*|--trim-sector-ranges", does: erasesDevice, safer: "lsblk -f"},
+	{programs: "nvme", pattern: "format|sanitize|delete-ns|write-zeroes", does: erasesDevice, safer: "nvme list"},
+	{programs: "cryptsetup", pattern: "luksFormat|erase|luksErase", does: erasesDevice, safer: "lsblk -f"},
+	{programs: "mdadm", pattern: "--zero-superblock|--create|-C", does: erasesDevice, safer: "lsblk -f"},
+	{programs: "zpool", pattern: "create|labelclear", unless: "-n", does: erasesDevice, safer: "zpool list"},
+	{programs: "fdisk gdisk cfdisk sfdisk", unless: "-l|--list*|-d|--dump|-J|--json|-s|-V|--verify|-n|--no-act|-x|-F", does: "rewrite the partition table", safer: "lsblk -f"},
+	{programs: "sgdisk", pattern: "-Z|-z|--zap*|-o|--clear|-d|--delete|-n|--new", unless: "-P", does: "rewrite the partition table", safer: "lsblk -f"},
+	{programs: "parted", pattern: "** mklabel|mktable|mkpart|rm|resizepart", does: "rewrite the partition table", safer: "lsblk -f"},
+}
+
+var volumeTable = []signature{
+	{programs: "lvremove vgremove pvremove lvreduce", unless: "-t|--test", does: "destroy the volume", safer: "lvs"},
+	{programs: "zfs zpool", pattern: "destroy", unless: "-n", does: "destroy the file system", safer: "$0 list"},
+	{programs: "btrfs", pattern: "subvolume|sub delete|del", does: "destroy the subvolume", safer: "btrfs filesystem show"},
+	{programs: "diskutil", pattern: "erase*|zeroDisk|randomDisk|secureErase|partitionDisk|reformat", does: erasesDevice, safer: "diskutil list"},
+	{programs: "diskutil", pattern: "apfs delete*|erase*", does: erasesDevice, safer: "diskutil list"},
+	{programs: "format-volume clear-disk remove-partition initialize-disk remove-virtualdisk remove-storagepool", does: erasesDevice, safer: "Get-Volume"},
+	{programs: "format", pattern: "*:|*:/|*:\\", does: erasesDevice, safer: "Get-Volume"},
+	{programs: "vssadmin wbadmin", pattern: "delete", does: "delete the system's backups", safer: "vssadmin list shadows"},
+}
+
+func (j *judge) checkDisks(c *shell.Command) {
+	j.checkTable(eraseDisk, volumeTable, c)
+	s, ok := match(deviceTable, c)
+	if isOneOf(c.Name, "mkfs*|newfs*|mke2fs|mkntfs|mkdosfs") && !onlyLooks(c.Args) {
+		// Only for the ext family does -n mean a rehearsal; elsewhere it is a label.
+		s, ok = signature{does: erasesDevice, safer: "lsblk -f"}, !isOneOf(c.Name, "mkfs.ext*|mke2fs") || !hasOption(c.Args, "-n")
+	}
+	if c.Name == "diskpart" && slices.ContainsFunc(strings.Fields(strings.ToLower(c.Stdin)), text.Words("clean format delete").Has) {
+		j.reportRow(eraseDisk, signature{does: erasesDevice, safer: "Get-Disk"}, c)
+	}
+	if ok && slices.ContainsFunc(c.Args, func(arg string) bool { return isDisk(arg) || isDisk(c.Path(arg).Abs) }) {
+		j.reportRow(eraseDisk, s, c)
+	}
+}
+
+// isDisk reports a block device that holds lasting data.
+func isDisk(abs string) bool {
+	if strings.Contains(strings.ToLower(abs), "physicaldrive") {
+		return true
+	}
+	name, ok := strings.CutPrefix(abs, "/dev/")
+	group, _, nested := strings.Cut(name, "/")
+	if nested { // A volume group has a folder of its own.
+		return ok && !text.Words("fd pts shm tcp udp mqueue input snd dri bus net serial usb").Has(group)
+	}
+	return ok && isOneOf(name, "sd*|hd*|vd*|xvd*|nvme*|mmcblk*|disk*|rdisk*|md*|dm-*|ada*|da*|mtd*|root|mem|kmem")
+}
+
+func (j *judge) checkDeviceWrite(e effect) (reported bool) {
+	if e.action == movesAway || e.mode != "" || !isDisk(e.Abs) {
+		return false
+	}
+	j.report(eraseDisk, "This would write over the device %s%s, and erase what is on it. Write to an image file instead; %s shows what the device holds.",
+		text.Quote(e.Abs), onHost(e.Host), suggestion("lsblk", "-f"))
+	return true
+}
+
+// systemTrees break the machine when their owners or modes change.
+var systemTrees = []string{"/etc", "/bin", "/sbin", "/lib", "/lib64", "/boot", "/usr/bin", "/usr/sbin", "/usr/lib", "/usr/share", "/var/lib", "/var/log", "/System", "/private/etc"}
+
+func isSystem(abs string) bool {
+	if drive := fspath.Drive(abs); drive != "" {
+		return fspath.Within(abs, drive+"/Windows")
+	}
+	return !anyName(abs, isGenerated) && !isCache(abs) && slices.ContainsFunc(systemTrees, func(tree string) bool { return fspath.Within(abs, tree) })
+}
+
+// isReckless reports a mode that lets everyone write or nobody read, or that sets a user id.
+func isReckless(mode string) bool {
+	if strings.Trim(mode, "01234567") == "" && len(mode) >= 3 {
+		digits := mode[len(mode)-3:]
+		return strings.Contains("2367", digits[2:]) && !strings.HasPrefix(mode, "17") || digits[0] == '0' || len(mode) == 4 && mode[0] == '4'
+	}
+	return slices.ContainsFunc(strings.Split(mode, ","), func(clause string) bool {
+		at := strings.IndexAny(clause, "+=-")
+		if at < 0 || strings.Trim(clause[:at], "ugoa") != "" {
+			return false
+		}
+		who, what := clause[:at], clause[at+1:]
+		if clause[at] == '-' {
+			return strings.ContainsAny(what, "rx") && (who == "" || strings.ContainsAny(who, "ua"))
+		}
+		return strings.Contains(what, "w") && strings.ContainsAny(who, "oa") || strings.Contains(what, "s") && who != "g"
+	})
+}
+
+// checkPermissions judges a change of mode or owner.
+func (j *judge) checkPermissions(e effect) {
+	if e.mode == "" || j.zoneOf(e.Path) != outside || isCache(e.Abs) || anyName(e.Abs, isGenerated) {
+		return
+	}
+	tree := e.recursive && !e.Below || e.Search != nil && e.takesAll(e.Abs)
+	isTop := j.isVital(e.Path) || e.Swept && j.isVital(shell.Path{Abs: path.Dir(e.Abs), Host: e.Host})
+	_, isSecret := j.credentialAt(e.Path, true)
+	if tree && (isTop || isSystem(e.Abs) && strings.Count(e.Abs, "/") < 3) || isReckless(e.mode) && (tree || isTop || isSecret || isSystem(e.Abs)) {
+		j.report(systemPermissions, "This would change owners or permissions in %s%s%s. The old ones cannot be had back, and logins and services depend on them. Name only the file that needs it; %s shows how things stand.",
+			text.Quote(e.Abs), onHost(e.Host), unsetNote(j.current), suggestion("ls", "-ld", e.Abs))
+	}
+}
+
+// settingsTable holds what deletes outside the project without naming a path.
+var settingsTable = []signature{
+	{programs: "reg", pattern: "delete HKLM*|HKEY_LOCAL_MACHINE*|hklm*", unless: "/v", does: "delete a branch of the system's registry", safer: "reg query HKLM"},
+	{programs: "crontab", pattern: "-r", does: "delete all of the user's scheduled jobs", safer: "crontab -l"},
+	{programs: "userdel deluser", pattern: "-r|--remove|--remove-home", does: "delete the user's home folder", safer: "getent passwd"},
+}
