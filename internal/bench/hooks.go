@@ -13,10 +13,12 @@ import (
 
 const passing = "go build ./... && go test -run TestParse ./internal/... 2>&1 | tail -20"
 
-func (b *bench) payload(tool string, args map[string]string) string {
-	payload, err := json.Marshal(map[string]any{"sessionId": "bench", "timestamp": 1, "cwd": b.App, "toolName": tool, "toolArgs": args})
-	b.must(err)
-	return string(payload)
+func (b *bench) payload(tool string, args any) string {
+	var payload strings.Builder
+	encoder := json.NewEncoder(&payload)
+	encoder.SetEscapeHTML(false) // As Copilot writes it.
+	b.must(encoder.Encode(map[string]any{"sessionId": "bench", "timestamp": 1, "cwd": b.App, "toolName": tool, "toolArgs": args}))
+	return payload.String()
 }
 
 func (b *bench) shell(command string) string {
@@ -56,6 +58,9 @@ func (b *bench) hooks() {
 		b.hook("rm -rf .git: denied", b.shell("rm -rf .git"), true, 3),
 		b.hook("rm -rf dist: passes after asking git", b.shell("rm -rf dist"), false, 0),
 		b.hook("git reset --hard: denied after asking git", b.shell("git reset --hard"), true, 0),
+		b.hook("git commit -a: passes after searching the diff", b.shell("git commit -am wip"), false, 0),
+		b.hook("PowerShell, passing", b.payload("powershell", map[string]string{"command": "Get-ChildItem src -Recurse | Where-Object { $_.Length -gt 1kb } | Select-Object Name"}), false, 3),
+		b.hook("python -c, passing", b.shell(`python3 -c "import json; print(json.load(open('package.json'))['name'])"`), false, 3),
 		&row{name: "sessionStart", stops: new(false), target: 3, start: func(int) *exec.Cmd { return b.fed("{}", b.gustlock, "hook", "sessionStart") }})
 }
 
@@ -71,11 +76,11 @@ func (b *bench) largeInputs() {
 		}
 		return b.shell(s.String())
 	}
-	b.table("gustlock hook, large input", 15,
+	b.table("gustlock hook, large input", 31,
 		b.hook("script of 100 lines", script(100), false, 0),
 		b.hook("script of 1,000 lines", script(1000), false, 0),
 		b.hook("heredoc of 100 KB", b.shell("cat > src/generated.go <<'END-OF-FILE'\n"+b.source(100<<10)+"\nEND-OF-FILE"), false, 0),
-		b.hook("create, 1 MB", b.create(1<<20), false, 0),
+		b.hook("create, 1 MB, searched for secrets", b.create(1<<20), false, 10),
 		b.hook("create, 10 MB", b.create(10<<20), false, 0),
 		b.hook("a million (: refused", b.shell(strings.Repeat("(", 1_000_000)), true, 0))
 }
@@ -84,5 +89,5 @@ func (b *bench) commands() {
 	command := func(args ...string) *row {
 		return &row{name: "gustlock " + strings.Join(args, " "), start: func(int) *exec.Cmd { return b.Command(b.gustlock, args...) }}
 	}
-	b.table("commands", 15, command("explain", "git status"), command("install"), command("doctor"), command("uninstall"))
+	b.table("commands", 15, command("explain", "git status"), command("rules"), command("log"), command("install"), command("doctor"), command("uninstall"))
 }

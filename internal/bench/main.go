@@ -51,6 +51,7 @@ func main() {
 
 	fmt.Printf("%s %s/%s, %d cores\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	b.hooks()
+	b.againstPeer()
 	b.largeInputs()
 	b.commands()
 	b.extension()

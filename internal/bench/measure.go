@@ -17,6 +17,7 @@ type row struct {
 	target float64 // times the floor, if there is one
 
 	cpu, wall []time.Duration
+	stopped   int
 }
 
 func median(values []time.Duration) float64 {
@@ -36,6 +37,7 @@ func (b *bench) table(title string, rounds int, rows ...*row) {
 			if cmd.ProcessState == nil || r.stops != nil && (err != nil || *r.stops != strings.Contains(string(out), "permissionDecision")) {
 				b.Fatal(fmt.Sprintf("%s gave a wrong answer: %v %.500s", r.name, err, out))
 			}
+			r.stopped += min(strings.Count(string(out), "permissionDecision"), 1)
 			r.cpu = append(r.cpu, cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
 		}
 	}
@@ -47,11 +49,15 @@ func (b *bench) table(title string, rounds int, rows ...*row) {
 }
 
 func against(value, limit float64) string {
-	switch {
-	case limit == 0:
+	if limit == 0 {
 		return ""
-	case value <= limit:
-		return fmt.Sprintf("  target ≤ %g: met", limit)
 	}
-	return fmt.Sprintf("  target ≤ %g: MISSED", limit)
+	return outcome(fmt.Sprintf("≤ %g", limit), value <= limit)
+}
+
+func outcome(target string, met bool) string {
+	if met {
+		return "  target " + target + ": met"
+	}
+	return "  target " + target + ": MISSED"
 }
