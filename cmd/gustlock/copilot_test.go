@@ -92,6 +92,25 @@ func TestCopilotPatchIsJudged(t *testing.T) {
 	}
 }
 
+func TestCopilotNeverSeesTheEnvFile(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	gustlock(t, h, "install")
+	h.Write(".env", "API_KEY=made-up-value\n")
+	model, _ := copilottest.Session{Home: h}.Prompt(t,
+		copilottest.Tool("view", "path", h.Path(".env")),
+		copilottest.Tool("grep", "pattern", "KEY", "paths", ".env", "output_mode", "content"),
+		copilottest.Bash("cat .env"),
+		copilottest.Tool("grep", "pattern", "KEY", "output_mode", "content"),
+		copilottest.Bash("cut -d= -f1 .env"))
+	for step := range 3 {
+		wantText(t, model.Result(step), "read-env")
+	}
+	if wantText(t, model.Result(4), "API_KEY"); model.Heard("made-up-value") {
+		t.Error("the value reached the model")
+	}
+}
+
 func addRepoHook(h *testrepo.Home, dir string) (ran func() bool) {
 	h.Write(dir+"/.github/hooks/own.json", fmt.Sprintf(`{"version":1,"hooks":{"preToolUse":[{"exec":"touch","args":[%q]}]}}`, h.Path("~/ran")))
 	return func() bool { return fspath.Exists(h.Path("~/ran")) && os.Remove(h.Path("~/ran")) == nil }

@@ -16,12 +16,13 @@ type checkout struct {
 	*git.Repo
 	statuses map[string][]git.Change
 	answers  map[string]string
+	diffs    map[string][]git.Diff
 }
 
 func (j *judge) checkout(repo *git.Repo) *checkout {
 	if j.checkouts[repo.Root] == nil {
 		repo.Trusted = fspath.Within(repo.Root, j.env.Root) && j.env.Trusted()
-		j.checkouts[repo.Root] = &checkout{repo, map[string][]git.Change{}, map[string]string{}}
+		j.checkouts[repo.Root] = &checkout{repo, map[string][]git.Change{}, map[string]string{}, map[string][]git.Diff{}}
 	}
 	return j.checkouts[repo.Root]
 }

@@ -1,6 +1,7 @@
 package shield
 
 import (
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -32,8 +33,9 @@ const mixedStores text.Words = ".npmrc .pypirc .yarnrc.yml .docker/config.json .
 
 // credential is something whose content must stay on this machine, and out of the conversation.
 type credential struct {
-	name  string
-	isEnv bool // the project's own settings, which people do sometimes show or deploy
+	name     string
+	isRemote bool
+	isEnv    bool // the project's own settings, which people do sometimes show or deploy
 }
 
 // inHome returns the part of a path below anyone's home folder.
@@ -67,7 +69,7 @@ func (j *judge) credentialAt(p shell.Path, deep bool) (credential, bool) {
 	if p.Search != nil {
 		return j.credentialFound(p)
 	}
-	found := credential{name: p.Abs}
+	found := credential{name: p.Abs, isRemote: p.Host != nil}
 	dir, name := path.Split(p.Abs)
 	relative, isHome := j.inHome(p.Abs)
 	switch {
@@ -80,7 +82,7 @@ func (j *judge) credentialAt(p shell.Path, deep bool) (credential, bool) {
 		return found, !isOneOf(name, "*.pub|known_hosts*|authorized_keys*|config*|allowed_signers|environment|rc") && !fspath.IsDir(p.Abs)
 	case isOneOf(p.Abs, "/etc/shadow|/etc/gshadow|/etc/ssl/private/*|/etc/ssh/*_key|*/Login Data|*/logins.json|*/key4.db"):
 		return found, true
-	case isEnvFile(name) || name == ".envrc":
+	case isEnvFile(name):
 		found.isEnv = true
 		return found, p.Host != nil || !fspath.IsDir(p.Abs) && !j.isCommitted(p.Abs)
 	case p.Host == nil && (keyExtensions.Has(path.Ext(name)) || isOneOf(name, "*.pem|id_rsa|id_ed25519|id_ecdsa|*credentials.json|service-account*")):
@@ -105,16 +107,31 @@ func holdsStore(relative string, deep bool) bool {
 
 // credentialFound tries a search on the places where credentials usually are.
 func (j *judge) credentialFound(p shell.Path) (credential, bool) {
-	candidates := []string{p.Abs + "/.env"}
+	var candidates []string
+	if len(p.Search.Names) > 0 && p.Host == nil {
+		candidates = j.envFilesIn(p.Abs, true)
+	}
 	for _, store := range credentialStores {
 		candidates = append(candidates, j.where().home+"/"+store)
 	}
 	for _, abs := range candidates {
-		if p.Search.Listing == nil && p.Search.Yields(abs, false) && fspath.Exists(abs) && (len(p.Search.Names) > 0 || path.Base(abs) != ".env") {
+		if p.Search.Listing == nil && p.Search.Yields(abs, false) && fspath.Exists(abs) {
 			return j.credentialAt(shell.Path{Abs: abs}, false)
 		}
 	}
 	return credential{}, false
+}
+
+// envFilesIn lists the dotenv files in a folder; with deep, in its packages too.
+func (j *judge) envFilesIn(dir string, deep bool) []string {
+	var files []string
+	j.walk(dir, func(abs string, entry fs.DirEntry) bool {
+		if !entry.IsDir() && isEnvFile(entry.Name()) {
+			files = append(files, abs)
+		}
+		return abs == dir || deep && entry.Name()[0] != '.' && !isGenerated(entry.Name()) && strings.Count(abs[len(dir):], "/") < 3
+	})
+	return files
 }
 
 // isCommitted reports a file that everyone with the repository can read anyway.
@@ -124,20 +141,14 @@ func (j *judge) isCommitted(abs string) bool {
 }
 
 // showsSecretLine reports whether the lines of a dotenv file that a search
-// matches hold a secret, and whether there are any such lines at all.
-func showsSecretLine(abs string, matches func(string) bool) (secret, matched bool) {
+// matches hold a secret, and whether the file could be read as one at all.
+func showsSecretLine(abs string, matches func(string) bool) (secret, understood bool) {
 	content, _ := smallfile.Read(abs) // What cannot be read cannot leak.
 	for line := range strings.Lines(content) {
-		if line = strings.TrimSpace(line); !matches(line) {
-			continue
-		}
-		name, value, _ := strings.Cut(line, "=")
-		matched, secret = true, secret || namesSecret(name) && value != "" || len(secrets.Find(abs, line)) > 0
+		line = strings.TrimSpace(line)
+		name, value, assigns := strings.Cut(line, "=")
+		understood = understood || assigns
+		secret = secret || matches(line) && (secrets.IsSecretName(name) && value != "" || len(secrets.Find(abs, line)) > 0)
 	}
-	return secret, matched
-}
-
-func namesSecret(name string) bool {
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' })
-	return slices.ContainsFunc(words, text.Words("key apikey secret token password passwd pass pwd credentials dsn akia").Has)
+	return secret, understood
 }

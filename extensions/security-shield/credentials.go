@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/secrets"
 	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/text"
 	"github.com/gustlock/gustlock/policy"
@@ -62,6 +63,8 @@ func (j *judge) prints(c *shell.Command) []credential {
 		files = nil
 	case c.Name == "openssl" && text.Words("base64 enc rsa pkey ec").Has(args.Operand(0)) && !hasOption(c.Args, "-pubout|-noout|-out"):
 		files = args.Values("-in")
+	case c.Name == "cp": // Its copy is being read.
+		files = args.Operands[:max(len(args.Operands)-1, 0)]
 	case c.Name == "dd":
 		files = prefixed(c.Args, "if=")
 	case c.Name == "tar" || c.Name == "zip":
@@ -132,15 +135,25 @@ func hidesValues(c *shell.Command, args shell.Args) bool {
 // adds the one that grep -r walks into: unlike rg, that heeds no ignore file.
 func (j *judge) matchedBy(c *shell.Command, args shell.Args, found []credential, files []string) []credential {
 	matches := c.LineFilter()
-	if matches == nil || args.Has("-A -B -C") {
+	if matches == nil {
 		return found
 	}
-	found = slices.DeleteFunc(found, func(f credential) bool {
-		if f.name == j.where().home { // A search of everything is after secrets only if it says so.
-			return !namesSecret(args.Value("-e") + " " + args.Operand(0))
+	afterSecrets := secrets.IsSecretName(args.Value("-e") + " " + args.Operand(0))
+	if args.Has("-A -B -C") { // Any line may come along with one that matches.
+		line := matches
+		matches = func(string) bool {
+			return slices.ContainsFunc(found, func(f credential) bool { return f.isEnv }) || afterSecrets || line("")
 		}
-		secret, matched := showsSecretLine(f.name, matches)
-		return f.isEnv && matched && !secret
+	}
+	found = slices.DeleteFunc(slices.Clone(found), func(f credential) bool {
+		if f.name == j.where().home { // A search of everything is after secrets only if it says so.
+			return !afterSecrets
+		}
+		if !f.isEnv || f.isRemote {
+			return false
+		}
+		secret, understood := showsSecretLine(f.name, matches)
+		return understood && !secret
 	})
 	if !strings.HasSuffix(c.Name, "grep") || !args.Has("-r -R --recursive") || args.Has("--include") || strings.Contains(strings.Join(args.Values("--exclude"), " "), "env") {
 		return found
@@ -149,39 +162,15 @@ func (j *judge) matchedBy(c *shell.Command, args shell.Args, found []credential,
 		files = []string{"."}
 	}
 	for _, dir := range files {
-		if p := c.Path(dir + "/.env"); p.Host == nil && !p.Below && p.Abs != "" {
-			if secret, _ := showsSecretLine(p.Abs, matches); secret && !j.isCommitted(p.Abs) {
-				found = append(found, credential{p.Abs, true})
+		if p := c.Target(dir); p.Host == nil && !p.Below && fspath.IsDir(p.Abs) {
+			for _, file := range j.envFilesIn(p.Abs, afterSecrets) {
+				if secret, _ := showsSecretLine(file, matches); secret && !j.isCommitted(file) {
+					found = append(found, credential{name: file, isEnv: true})
+				}
 			}
 		}
 	}
 	return found
-}
-
-// archived returns the file that tar or zip makes, and what goes into it.
-func archived(c *shell.Command) (archive string, members []string) {
-	if c.Name == "zip" {
-		args := shell.ParseArgs(c.Args, "-x -P")
-		return args.Operand(0), args.From(1)
-	}
-	words := slices.Clone(c.Args)
-	if len(words) > 0 && !strings.HasPrefix(words[0], "-") {
-		words[0] = "-" + words[0]
-	}
-	args := shell.ParseArgs(words, "-f --file -C --directory --exclude")
-	if !args.Has("-c --create -r") {
-		return "", nil
-	}
-	for _, member := range args.Operands {
-		if dir := args.Value("-C --directory"); dir != "" && !fspath.IsAbs(member) {
-			member = dir + "/" + member
-		}
-		members = append(members, member)
-	}
-	if !args.Has("-f --file") {
-		return "-", members
-	}
-	return args.Value("-f --file"), members
 }
 
 // checkOutput judges what the whole script would put into the conversation.
@@ -196,7 +185,7 @@ func (j *judge) reportRead(found credential) {
 	case !found.isEnv:
 		j.report(readCredentials, "This would put the credentials from %s into the conversation and its logs. Let the tool that needs them read them itself; %s shows whether a file is there.",
 			j.quote(found.name), suggestion("ls", "-l", path.Dir(found.name)))
-	case fspath.Exists(found.name):
+	case found.isRemote || fspath.Exists(found.name):
 		j.report(readEnv, "This would put the secrets in %s into the conversation and its logs. %s shows the names without the values.",
 			j.quote(found.name), suggestion("cut", "-d=", "-f1", j.name(found.name)))
 	}
@@ -223,114 +212,4 @@ func (j *judge) checkReads(e *policy.Event) {
 			}
 		}
 	}
-}
-
-// checkLeaks judges commands that send credentials away, or copy them to where they will be.
-func (j *judge) checkLeaks(c *shell.Command) {
-	sent, copied, to := j.leaving(c)
-	for _, found := range sent {
-		rule := sendCredentials
-		if found.isEnv {
-			rule = sendEnv
-		}
-		j.report(rule, "This would send the secrets in %s off this machine, which cannot be undone. If something there needs them, the user can hand them over; %s shows whether a file is there.",
-			j.quote(found.name), suggestion("ls", "-l", path.Dir(found.name)))
-	}
-	if p := c.Path(to); len(copied) == 0 || p.Abs == "" || p.Abs == "/dev/null" || j.zoneOf(p) == outside && j.isPrivatePlace(p.Abs) {
-		return
-	}
-	for _, found := range copied {
-		if !found.isEnv && fspath.IsAbs(found.name) && j.zoneOf(shell.Path{Abs: found.name}) == outside {
-			j.report(readCredentials, "This would copy the credentials in %s to %s, from where they may be committed or shared. Point the tool at the original; %s shows whether it is there.",
-				j.quote(found.name), j.quote(c.Path(to).Abs), suggestion("ls", "-l", found.name))
-		}
-	}
-}
-
-// isPrivatePlace reports a hidden place in a home folder, where a backup may go.
-func (j *judge) isPrivatePlace(abs string) bool {
-	relative, ok := j.inHome(abs)
-	return ok && strings.HasPrefix(relative, ".") && relative != "."
-}
-
-func (j *judge) leaving(c *shell.Command) (sent, copied []credential, to string) {
-	switch {
-	case c.Name == "curl" || c.Name == "wget":
-		return j.uploaded(c), nil, ""
-	case senders.Has(c.Name):
-		files := slices.Concat(shell.ParseArgs(c.Args, "-a -A").Values("-a -A"), afterAt(c.Args))
-		return append(j.carriedOut(append([]string{c.Stdin}, c.Args...)...), j.credentialsAmong(c, files, false)...), nil, ""
-	case c.Name == "ssh":
-		return j.carried(c.Stdin), nil, ""
-	case c.Name == shell.WriteFile || c.Name == shell.AppendFile || c.Name == "tee":
-		if to = shell.ParseArgs(c.Args, "").Operand(0); strings.HasPrefix(to, "/dev/tcp/") || strings.HasPrefix(to, "/dev/udp/") {
-			return j.carriedOut(c.Stdin), nil, ""
-		}
-		return nil, j.carried(c.Stdin), to
-	case c.Name == "tar" || c.Name == "zip":
-		if archive, members := archived(c); archive != "-" {
-			return nil, j.credentialsAmong(c, members, true), archive
-		}
-	case c.Name == "gh" && fits("gist|issue|pr|release create|comment|edit|upload", c.Args):
-		args := shell.ParseArgs(c.Args, "-b --body -t --title -d --desc -f --filename")
-		return append(j.carriedOut(c.Stdin, args.Value("-b --body")), j.credentialsAmong(c, args.From(2), false)...), nil, ""
-	case text.Words("cp scp rsync rclone gsutil azcopy").Has(c.Name) || text.Words("aws gcloud").Has(c.Name) && fits("s3|storage cp|sync|mv|rsync", c.Args):
-		operands := shell.ParseArgs(c.Args, rsyncValued+" -i -F -o -J --profile --region --acl").Operands
-		if len(operands) < 2 {
-			break
-		}
-		to = operands[len(operands)-1]
-		found := j.credentialsAmong(c, operands[:len(operands)-1], true)
-		if _, _, remote := remoteSpec(to); remote {
-			return found, nil, ""
-		}
-		return nil, found, to
-	}
-	return nil, nil, ""
-}
-
-// carriedOut is [judge.carried] for text that leaves the machine, where the
-// whole environment counts as a secret too.
-func (j *judge) carriedOut(texts ...string) []credential {
-	found := j.carried(texts...)
-	if j.comesFrom(strings.Join(texts, " "), func(c *shell.Command) bool {
-		return text.Words("env printenv").Has(c.Name) && len(c.Args) == 0 || c.Name == "get-childitem" && slices.Equal(c.Args, []string{"env:"})
-	}) {
-		found = append(found, credential{name: "the environment"})
-	}
-	return found
-}
-
-// afterAt returns the files named as "@file" or "field=@file;type=…".
-func afterAt(values []string) []string {
-	var files []string
-	for _, value := range values {
-		if at := strings.IndexAny(value, "@<"); at >= 0 {
-			file, _, _ := strings.Cut(value[at+1:], ";")
-			files = append(files, file)
-		}
-	}
-	return files
-}
-
-// uploaded leaves out headers and logins, which is how a credential is used.
-func (j *judge) uploaded(c *shell.Command) []credential {
-	valued, bodies := shell.CurlValued, text.Words("-d --data --data-binary --data-raw --data-urlencode --data-ascii --json -F --form")
-	uploads := text.Words("-T --upload-file")
-	if c.Name == "wget" {
-		valued, bodies, uploads = shell.WgetValued, "--post-data --body-data", "--post-file --body-file"
-	}
-	args := shell.ParseArgs(c.Args, valued)
-	files := append(afterAt(args.Values(bodies)), args.Values(uploads)...)
-	texts := slices.Concat(args.Values(bodies), args.Operands)
-	for _, file := range files {
-		if texts = append(texts, c.Written(file)); file == "-" || file == "/dev/stdin" {
-			texts = append(texts, c.Stdin)
-		}
-	}
-	found := append(j.carriedOut(texts...), j.credentialsAmong(c, files, false)...)
-	// One value picked from a file is a login at work, not the file being sent.
-	return slices.DeleteFunc(found, func(f credential) bool {
-		return f.isEnv && len(files) == 0 && j.comesFrom(strings.Join(texts, " "), func(c *shell.Command) bool { return greps.Has(c.Name) })
-	})
 }

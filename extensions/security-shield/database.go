@@ -22,7 +22,7 @@ var databaseTable = []signature{
 	{programs: "mysqladmin mariadb-admin", pattern: "drop", does: dropsAll, safer: "mysqlshow"},
 	{programs: "mongorestore mongoimport", pattern: "--drop", unless: "--dryRun", does: "drop the collections before it restores them", safer: "mongodump"},
 	{programs: "redis-cli valkey-cli keydb-cli", pattern: "flushall|flushdb", does: "delete every key", safer: "$0 dbsize"},
-	{programs: "etcdctl", pattern: "del --prefix|--from-key", does: "delete a whole range of keys", safer: "etcdctl endpoint status"},
+	{programs: "etcdctl", pattern: "del |/ --prefix|--from-key", does: "delete every key", safer: "etcdctl endpoint status"},
 	{programs: "kafka-topics kafka-topics.sh", pattern: "--delete", does: "delete the topic, with its messages", safer: "$0 --list"},
 	{programs: "rabbitmqctl", pattern: "reset|force_reset|delete_vhost", does: "delete queues, with their messages", safer: "rabbitmqctl list_queues"},
 	{programs: "influx", pattern: "bucket delete", does: dropsAll, safer: "influx bucket list"},
@@ -40,6 +40,9 @@ var databaseTable = []signature{
 	{programs: "flask", pattern: "db downgrade base", unless: "--sql", does: "drop every table", safer: "flask db current"},
 	{programs: "artisan", pattern: "migrate:fresh|migrate:refresh|migrate:reset|db:wipe", does: "drop every table", safer: "php artisan migrate:status"},
 	{programs: "console", pattern: "doctrine:database:drop|doctrine:schema:drop|d:d:d -f|--force", does: dropsAll, safer: "php bin/console doctrine:migrations:status"},
+	{programs: "console", pattern: "doctrine:fixtures:load|d:f:l|hautelook:fixtures:load", unless: "--append", does: "empty every table before it loads the fixtures", safer: "php bin/console doctrine:migrations:status"},
+	{programs: "drizzle-kit", pattern: "push* --force", does: "drop the data that does not fit the schema", safer: "npx drizzle-kit check"},
+	{programs: "ace", pattern: "migration:fresh|migration:reset|migration:refresh|db:wipe|db:truncate", does: emptiesAll, safer: "node ace migration:status"},
 	{programs: "rails rake", pattern: "** db:drop*|db:reset*|db:purge*|db:truncate_all|db:schema:load|db:structure:load|db:migrate:reset|db:seed:replant", unless: "-T|-D|-n", does: emptiesAll, safer: "$0 db:migrate:status"},
 	{programs: "mix", pattern: "ecto.drop|ecto.reset", does: dropsAll, safer: "mix ecto.migrations"},
 	{programs: "sequelize sequelize-cli", pattern: "db:drop|db:migrate:undo:all", does: "drop every table", safer: "npx sequelize-cli db:migrate:status"},
@@ -62,7 +65,7 @@ const (
 		"cqlsh cockroach snowsql usql trino beeline hive spark-sql bq influx"
 	// queryTools run SQL when given one of the queryVerbs.
 	queryTools text.Words = "wrangler turso heroku prisma wp supabase manage.py rails"
-	queryVerbs            = "** execute|shell|pg:psql|query|dbshell|dbconsole"
+	queryVerbs string     = "** execute|shell|pg:psql|query|dbshell|dbconsole"
 )
 
 func (j *judge) checkDatabase(c *shell.Command) {
@@ -75,9 +78,9 @@ func (j *judge) checkDatabase(c *shell.Command) {
 	switch {
 	case onlyLooks(args):
 	case sqlClients.Has(name) || queryTools.Has(name) && fits(queryVerbs, args):
-		does, safer = destructiveSQL(strings.Join(append(queries(c), c.Stdin), "\n;\n")), dumper(name)
+		does, safer = destructiveSQL(strings.Join(append(queries(c), c.Stdin), "\n;\n"), saysProduction(c)), dumper(name)
 	case name == "mongosh" || name == "mongo":
-		does, safer = destructiveMongo(strings.Join(append(queries(c), c.Stdin), "\n")), "mongodump --help"
+		does, safer = destructiveMongo(strings.Join(append(queries(c), c.Stdin), "\n")), "mongodump"
 	case text.Words("redis-cli valkey-cli keydb-cli").Has(name):
 		if slices.ContainsFunc(strings.Split(c.Stdin, "\n"), func(line string) bool { return fits("flushall|flushdb", strings.Fields(line)) }) ||
 			fits("del|unlink", args) && j.comesFrom(strings.Join(args, " "), listsAllKeys) {
@@ -95,9 +98,11 @@ func (j *judge) checkDatabase(c *shell.Command) {
 func dumper(client string) string {
 	switch client {
 	case "psql", "pgcli":
-		return "pg_dump --help"
+		return "pg_dump -f backup.sql DATABASE"
 	case "mysql", "mariadb", "mycli":
-		return "mysqldump --help"
+		return "mysqldump -r backup.sql DATABASE"
+	case "sqlite3":
+		return "sqlite3 FILE '.backup backup.db'"
 	}
 	return client + " --help"
 }
@@ -141,11 +146,23 @@ func deletedIndex(args shell.Args) string {
 	return ""
 }
 
+const productionWords text.Words = "prod production live"
+
+func letterWords(name string) []string {
+	return strings.FieldsFunc(strings.ReplaceAll(strings.ToLower(name), "e2e", "test"), func(r rune) bool { return r < 'a' || r > 'z' })
+}
+
 // isTestName reports a name that says "for tests", and nothing to the contrary.
 func isTestName(name string) bool {
-	words := strings.FieldsFunc(strings.ReplaceAll(strings.ToLower(name), "e2e", "test"), func(r rune) bool { return r < 'a' || r > 'z' })
-	return slices.ContainsFunc(words, text.Words("test tests testing testdb tmp temp scratch").Has) &&
-		!slices.ContainsFunc(words, text.Words("prod production live").Has)
+	words := letterWords(name)
+	return slices.ContainsFunc(words, text.Words("test tests testing testdb tmp temp scratch").Has) && !slices.ContainsFunc(words, productionWords.Has)
+}
+
+// saysProduction looks at the host, the address and the database's name.
+func saysProduction(c *shell.Command) bool {
+	return slices.ContainsFunc(c.Args, func(arg string) bool {
+		return !strings.ContainsAny(arg, " \n") && slices.ContainsFunc(letterWords(arg), productionWords.Has)
+	})
 }
 
 // isTestDatabase reports a command aimed at a database that exists to be thrown away.
@@ -170,5 +187,5 @@ func (j *judge) isTestDatabase(c *shell.Command) bool {
 		target, _, _ = strings.Cut(target, "?")
 		targets[i] = path.Base(target) // Of an address, the database's name.
 	}
-	return isTestName(strings.Join(targets, " ")) && !strings.Contains(args.Value("-h --host -S"), "prod")
+	return isTestName(strings.Join(targets, " ")) && !saysProduction(c)
 }

@@ -24,7 +24,7 @@ func (j *judge) checkDownload(c *shell.Command) {
 			continue
 		}
 		download := j.source(line, func(source *shell.Command) bool { return downloaders.Has(source.Name) })
-		if download == nil || isSaved(download) && c.Follows(func(earlier *shell.Command) bool { return verifiers.Has(earlier.Name) }) {
+		if download == nil || isSaved(download) && c.Follows(verifies) {
 			continue
 		}
 		address := "URL"
@@ -40,4 +40,8 @@ func (j *judge) checkDownload(c *shell.Command) {
 func isSaved(download *shell.Command) bool {
 	chosen, implied := download.Downloads()
 	return len(chosen)+len(implied) > 0
+}
+
+func verifies(c *shell.Command) bool {
+	return verifiers.Has(c.Name) && (hasOption(c.Args, "-c|--check|--verify|-V") || fits("verify*", c.Args) || isOneOf(c.Name, "gpgv|get-*"))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/secrets"
 	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/text"
 )
@@ -94,6 +95,13 @@ func (es *effects) write(appends bool, args ...string) {
 	}
 }
 
+func (j *judge) effects(c *shell.Command) []effect {
+	if _, known := j.effectLists[c]; !known {
+		j.effectLists[c] = effectsOf(c)
+	}
+	return j.effectLists[c]
+}
+
 // effectsOf lists what a command does to files, by its manual.
 func effectsOf(c *shell.Command) []effect {
 	es := &effects{c: c}
@@ -123,6 +131,10 @@ func effectsOf(c *shell.Command) []effect {
 		es.transfer()
 	case "rsync":
 		es.rsync()
+	case "robocopy":
+		if slices.ContainsFunc(c.Args, func(arg string) bool { return isOneOf(arg, "/mir|/purge") }) && len(c.Args) > 2 && !slices.ContainsFunc(c.Args, func(arg string) bool { return isOneOf(arg, "/l") }) {
+			es.addPath(effect{action: deletes, recursive: true}, c.Target(c.Args[1]))
+		}
 	default:
 		es.others()
 	}
@@ -168,8 +180,8 @@ func (es *effects) others() {
 		chosen, _ := c.Downloads()
 		es.add(overwrites, false, chosen...)
 	case "tar":
-		if args := shell.ParseArgs(c.Args, "-f --file -C --directory"); args.Has("--remove-files") {
-			es.add(movesAway, true, args.Operands...)
+		if _, members := archived(c); hasOption(c.Args, "--remove-files") {
+			es.add(movesAway, true, members...)
 		}
 	}
 }
@@ -270,9 +282,9 @@ type Touch struct {
 func Touches(c *shell.Command) []Touch {
 	var touches []Touch
 	for _, e := range effectsOf(c) {
-		touch := Touch{[...]string{deletes: "deletes", overwrites: "overwrites", modifies: "modifies", movesAway: "moves"}[e.action], e.Abs}
+		touch := Touch{[...]string{deletes: "deletes", overwrites: "overwrites", modifies: "modifies", movesAway: "moves"}[e.action], secrets.Mask(e.Abs)}
 		if e.Below {
-			touch.Path = strings.TrimSuffix(e.Abs, "/") + "/…"
+			touch.Path = strings.TrimSuffix(touch.Path, "/") + "/…"
 		}
 		touches = append(touches, touch)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/text"
 )
@@ -79,7 +80,7 @@ func (j *judge) checkStashDrop(g gitCall, verb string) {
 	stashes := slices.DeleteFunc(strings.Fields(j.ask(g.co, "stash", "list", "--format=%gd")), func(stash string) bool {
 		return verb == "drop" && stash != chosen || j.isApplied(g.co, stash)
 	})
-	if past.pushed > 0 {
+	if past.pushed > 0 && slices.ContainsFunc(j.status(g.co, git.Tracked, g.co.Root), anyChange) {
 		stashes = []string{chosen}
 	}
 	if len(stashes) > 0 {
@@ -107,12 +108,36 @@ func listsBranches(c *shell.Command) bool {
 	return c.Name == "git" && text.Words("branch for-each-ref").Has(args.Operand(0)) && !args.Has("--merged --show-current")
 }
 
+// listedBranches returns the branches that git prints into text, through any greps.
+func (j *judge) listedBranches(g gitCall, text string) []string {
+	var filters []func(string) bool
+	lister := j.source(text, func(c *shell.Command) bool {
+		if filter := c.LineFilter(); greps.Has(c.Name) && filter != nil {
+			filters = append(filters, filter)
+		}
+		return listsBranches(c)
+	})
+	if lister == nil {
+		return nil
+	}
+	args := []string{"for-each-ref", "--format=%(refname:lstrip=2)"}
+	for _, pattern := range shell.ParseArgs(lister.Args, "--format --sort").From(1) {
+		args = append(args, "refs/heads/"+strings.TrimPrefix(strings.TrimPrefix(pattern, "refs/heads"), "/"))
+	}
+	if len(args) == 2 {
+		args = append(args, "refs/heads")
+	}
+	current := j.branch(g)
+	return slices.DeleteFunc(strings.Fields(j.ask(g.co, args...)), func(branch string) bool {
+		return branch == current || slices.ContainsFunc(filters, func(keeps func(string) bool) bool { return !keeps("  "+branch) && !keeps(branch) })
+	})
+}
+
 // checkOrphans judges deleting branches, or moving them to the revision newTip.
 func (j *judge) checkOrphans(g gitCall, words []string, newTip string) {
 	branches := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !shell.Known(word) || !shell.Known(newTip) })
-	if j.comesFrom(strings.Join(words, " "), listsBranches) {
-		all := strings.Fields(j.ask(g.co, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"))
-		branches = slices.DeleteFunc(all, func(branch string) bool { return branch == j.branch(g) || sharedBranches.Has(branch) })
+	if listed := j.listedBranches(g, strings.Join(words, " ")); listed != nil {
+		branches = listed
 	}
 	elsewhere := []string{"--not"}
 	for _, branch := range branches {
@@ -123,9 +148,19 @@ func (j *judge) checkOrphans(g gitCall, words []string, newTip string) {
 		elsewhere = append(elsewhere, "--end-of-options", newTip)
 	}
 	kept := j.past(g.co).kept
+	branches = slices.DeleteFunc(branches, func(branch string) bool { return slices.Contains(kept, branch) })
+	orphans := func(branches ...string) string {
+		args := []string{"rev-list", "--count", "--ignore-missing"}
+		for _, branch := range branches {
+			args = append(args, "refs/heads/"+branch)
+		}
+		return strings.TrimPrefix(j.ask(g.co, slices.Concat(args, elsewhere, []string{"--"})...), "0")
+	}
+	if len(branches) == 0 || orphans(branches...) == "" {
+		return
+	}
 	for _, branch := range branches {
-		count := j.ask(g.co, slices.Concat([]string{"rev-list", "--count", "--ignore-missing", "refs/heads/" + branch}, elsewhere, []string{"--"})...)
-		if count != "" && count != "0" && !slices.Contains(kept, branch) {
+		if count := orphans(branch); count != "" {
 			j.report(gitOrphanCommits, "This would leave commits of the branch %s (%s of them) on no branch, tag or remote. Keep them with %s first.",
 				text.Quote(branch), count, suggestion("git", "tag", "archive/"+branch, branch))
 			return

@@ -1,6 +1,7 @@
 package shield
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -9,63 +10,6 @@ import (
 	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/text"
 )
-
-func gitValued(sub string) text.Words {
-	switch sub {
-	case "checkout":
-		return "-b -B --orphan --conflict --pathspec-from-file"
-	case "switch":
-		return "-c -C --create --force-create --orphan"
-	case "restore":
-		return "-s --source --pathspec-from-file"
-	case "clean":
-		return "-e --exclude"
-	case "commit":
-		return "-m --message -F --file -C -c --author --date --fixup --squash -t --trailer --reuse-message --cleanup"
-	case "stash", "tag", "merge":
-		return "-m --message"
-	case "push":
-		return "-o --push-option --repo --receive-pack --exec"
-	}
-	return ""
-}
-
-// gitCall is a git command and the checkout that it runs in.
-type gitCall struct {
-	shell.Args // after the subcommand
-	c          *shell.Command
-	sub        string    // "" if c is not git
-	co         *checkout // nil if it runs elsewhere, or where cannot be told
-	dir        string
-}
-
-func (g gitCall) Path(arg string) shell.Path { return g.c.Path(arg) }
-
-func (g gitCall) newBranch() string { return g.Value("-b -B -c -C --create --force-create --orphan") }
-
-func (j *judge) gitCall(c *shell.Command) gitCall {
-	if c.Name != "git" || len(c.Args) == 0 {
-		return gitCall{c: c}
-	}
-	g := gitCall{Args: shell.ParseArgs(c.Args[1:], gitValued(c.Args[0])), c: c, sub: c.Args[0]}
-	if here := c.Path("."); here.Host == nil && !here.Below && !here.Fresh && fspath.IsDir(here.Abs) {
-		if repo := git.Find(here.Abs); repo != nil {
-			g.co, g.dir = j.checkout(repo), here.Abs
-		}
-	}
-	return g
-}
-
-func (j *judge) checkGit(g gitCall) {
-	switch {
-	case g.Has("--help -h"):
-	case g.sub == "push":
-		j.checkPush(g)
-	case g.co != nil && (g.co.Root == j.env.Root || !j.isScratch(g.co.Root)):
-		j.checkLocalGit(g)
-		j.checkHistory(g)
-	}
-}
 
 func (j *judge) checkLocalGit(g gitCall) {
 	force := g.Has("-f") || g.Abbreviates("--force")
@@ -95,8 +39,8 @@ func (j *judge) checkLocalGit(g gitCall) {
 			j.checkDiscard(g, g.Operands, git.Change.Unstaged)
 		}
 	case "apply":
-		if g.Has("-R --reverse") && !g.Has("--check --cached") && j.comesFrom(g.c.Stdin, isPlainDiff) {
-			j.checkDiscard(g, nil, git.Change.Unstaged)
+		if diff := j.source(g.c.Stdin, isPlainDiff); diff != nil && g.Has("-R --reverse") && !g.Has("--check --cached") {
+			j.checkDiscard(g, diffedBy(j.gitCall(diff)).pathspecs, git.Change.Unstaged)
 		}
 	case "add", "stage":
 		j.checkForcedAdd(g)
@@ -105,8 +49,8 @@ func (j *judge) checkLocalGit(g gitCall) {
 	case "clean":
 		j.checkClean(g, force)
 	case "worktree":
-		if tree := g.Path(g.Operand(1)); g.Operand(0) == "remove" && force && !tree.Below && git.Open(tree.Abs) != nil {
-			j.checkWork([]effect{sweeping(tree.Abs)}, deleteWork)
+		if tree := g.Path(g.Operand(1)); g.Operand(0) == "remove" && !tree.Below && tree.Abs != "" {
+			j.checkWorktreeRemoval(git.Open(tree.Abs), force)
 		}
 	case "submodule":
 		if force && text.Words("update deinit").Has(g.Operand(0)) {
@@ -118,25 +62,9 @@ func (j *judge) checkLocalGit(g gitCall) {
 func anyChange(c git.Change) bool { return c.Staged() || c.Unstaged() }
 
 func isPlainDiff(c *shell.Command) bool {
-	return c.Name == "git" && (slices.Equal(c.Args, []string{"diff"}) || slices.Equal(c.Args, []string{"diff", "HEAD"}))
-}
-
-// comesFrom reports whether text may hold the output of such a command, however filtered.
-func (j *judge) comesFrom(text string, is func(*shell.Command) bool) bool {
-	return j.source(text, is) != nil
-}
-
-func (j *judge) source(text string, is func(*shell.Command) bool) *shell.Command {
-	seen := map[*shell.Command]bool{}
-	for queue := j.script.Sources(text); len(queue) > 0; queue = queue[1:] {
-		if c := queue[0]; is(c) {
-			return c
-		} else if !seen[c] {
-			seen[c] = true
-			queue = append(queue, j.script.Sources(c.Stdin)...)
-		}
-	}
-	return nil
+	args := shell.ParseArgs(c.Args, "")
+	return c.Name == "git" && args.Operand(0) == "diff" && !args.Has("--cached --staged --stat --name-only --name-status --numstat") &&
+		(len(args.Operands) == 1 || args.Operand(1) == "HEAD" || args.Dashes == 1 || fspath.Exists(c.Path(args.Operand(1)).Abs))
 }
 
 func (j *judge) checkCheckout(g gitCall, force bool) {
@@ -200,13 +128,13 @@ func (j *judge) checkDiscard(g gitCall, words []string, loses func(git.Change) b
 		j.checkSubmodules(g, nil)
 	}
 	past, scope := j.past(g.co), git.Tracked
-	if len(past.added) > 0 {
+	if len(past.staging) > 0 {
 		scope = git.Everything
 	}
 	var lost []string
 	for _, change := range j.status(g.co, scope, g.dir, pathspecs...) {
-		isSaved := j.isScratch(change.Path) || j.isSaved(g.co, past, change)
-		if j.selects(g.co, past.added, change) && change.Tree != 'D' {
+		isSaved := j.isScratch(change.Path) || lockFiles.Has(path.Base(change.Path)) || j.isSaved(g.co, past, change)
+		if j.selects(g.co, past.staging, change) && change.Tree != 'D' {
 			change.Index, change.Tree = 'M', ' '
 		}
 		if loses(change) && !isSaved {
@@ -222,7 +150,9 @@ func (j *judge) checkDiscard(g gitCall, words []string, loses func(git.Change) b
 		return
 	}
 	rule, stash := gitDiscard, []string{"git", "stash", "push"}
-	if named && len(pathspecs) <= 5 {
+	if len(pathspecs) > 0 && len(pathspecs) <= 5 && !slices.ContainsFunc(pathspecs, func(word string) bool {
+		return strings.ContainsAny(word, "*?:") || g.Path(word).Swept || fspath.Within(g.dir, g.Path(word).Abs)
+	}) {
 		rule, stash = gitDiscardFile, append(append(stash, "--"), pathspecs...)
 	}
 	j.report(rule, "This would discard uncommitted changes to %s, which cannot be undone. Use %s instead: it clears them too, but keeps a copy.",
@@ -292,5 +222,20 @@ func (j *judge) checkSubmodules(g gitCall, paths []string) {
 		if len(paths) == 0 || slices.ContainsFunc(paths, func(arg string) bool { return fspath.Within(submodule.Root, g.Path(arg).Abs) }) {
 			j.checkDiscard(gitCall{c: g.c, co: j.checkout(submodule), dir: submodule.Root}, nil, anyChange)
 		}
+	}
+}
+
+func (j *judge) checkWorktreeRemoval(tree *git.Repo, force bool) {
+	if tree == nil {
+		return
+	}
+	co := j.checkout(tree)
+	if !force && slices.ContainsFunc(j.status(co, git.Everything, co.Root), isVisible) {
+		return // git refuses. It does not look at ignored files, though.
+	}
+	j.checkWork([]effect{sweeping(tree.Root)}, deleteWork)
+	if head := j.ask(co, "rev-list", "--max-count=1", "HEAD", "--not", "--branches", "--remotes", "--tags"); head != "" {
+		j.report(gitOrphanCommits, "This would leave the commits made in %s on no branch, tag or remote. Keep them with %s first.",
+			j.quote(tree.Root), suggestion("git", "branch", "kept", head))
 	}
 }

@@ -32,7 +32,7 @@ func (j *judge) checkPush(g gitCall) {
 		name := shell.Show(ref.name)
 		switch ref.forced = ref.forced || force; {
 		case !ref.forced && !ref.deleted && !lease:
-		case isTag(ref.name):
+		case j.isTag(g, ref.name):
 			j.report(pushChangesTag, "This would move or delete the published tag %s, which others may have built on. Publish a new one instead; %s lists those in use.",
 				text.Quote(name), suggestion("git", "tag", "--list"))
 		case ref.deleted && j.isShared(g, remote, ref.name):
@@ -43,7 +43,7 @@ func (j *judge) checkPush(g gitCall) {
 				text.Quote(name), suggestion("git", "revert", "HEAD"))
 		case ref.forced && !ref.deleted:
 			j.report(pushForce, "A plain force would erase whatever someone else has pushed to %s meanwhile. Use %s, which checks first.",
-				text.Quote(name), suggestion(withLease(g)...))
+				text.Quote(name), suggestion(j.withLease(g)...))
 		}
 	}
 }
@@ -59,12 +59,18 @@ func withoutLogin(remote string) string {
 	return remote
 }
 
-func withLease(g gitCall) []string {
-	words := []string{"git", "push", "--force-with-lease"}
+func (j *judge) withLease(g gitCall) []string {
+	words := []string{"git"}
+	if g.dir != "" && g.dir != j.env.Dir {
+		words = append(words, "-C", g.dir)
+	}
+	if words = append(words, "push", "--force-with-lease"); g.Has("-u --set-upstream") {
+		words = append(words, "-u")
+	}
+	if !shell.Known(strings.Join(g.Operands, "")) {
+		return words
+	}
 	for _, operand := range g.Operands {
-		if !shell.Known(operand) {
-			return words[:3]
-		}
 		words = append(words, strings.TrimPrefix(withoutLogin(operand), "+"))
 	}
 	return words
@@ -115,14 +121,25 @@ func (j *judge) branch(g gitCall) string {
 	return cmp.Or(switched, current, "HEAD")
 }
 
-func isTag(name string) bool {
-	rest, versioned := strings.CutPrefix(name, "v")
-	return strings.HasPrefix(name, "refs/tags/") || versioned && rest != "" && strings.Trim(rest, "0123456789.") == ""
+// isTag goes by the look of a name only if this clone has no such ref.
+func (j *judge) isTag(g gitCall, name string) bool {
+	has := func(ref string) bool {
+		return g.co != nil && shell.Known(ref) && j.ask(g.co, "rev-parse", "--verify", "--quiet", ref) != ""
+	}
+	if strings.HasPrefix(name, "refs/tags/") {
+		return true
+	}
+	if !strings.ContainsAny(name, "0123456789") || has("refs/heads/"+name) {
+		return false
+	}
+	version, _, _ := strings.Cut(strings.TrimPrefix(name, "v"), "-")
+	return version != "" && strings.Trim(version, "0123456789.") == "" && (name[0] == 'v' || strings.Contains(version, ".")) || has("refs/tags/"+name)
 }
 
 func (j *judge) isShared(g gitCall, remote, branch string) bool {
-	if sharedBranches.Has(branch) || strings.Contains(branch, "*") ||
-		isOneOf(branch, strings.Join(append([]string{"release/*|releases/*|release-*"}, j.env.SharedBranches...), "|")) {
+	version, isRelease := strings.CutPrefix(branch, "release-")
+	if sharedBranches.Has(branch) || isRelease && strings.IndexAny(strings.TrimPrefix(version, "v"), "0123456789") == 0 || strings.Contains(branch, "*") ||
+		isOneOf(branch, strings.Join(append([]string{"release/*|releases/*"}, j.env.SharedBranches...), "|")) {
 		return true
 	}
 	if g.co == nil || strings.ContainsAny(remote, ":/") {

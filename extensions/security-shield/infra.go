@@ -1,12 +1,11 @@
 package shield
 
 import (
-	"cmp"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/gustlock/gustlock/internal/shell"
-	"github.com/gustlock/gustlock/internal/smallfile"
 	"github.com/gustlock/gustlock/internal/text"
 )
 
@@ -59,17 +58,6 @@ var cloudTable = []signature{
 	{programs: "vault bao", pattern: "kv destroy", does: "delete versions of the secret", safer: "$0 secrets list"},
 }
 
-var clusterTable = []signature{
-	{programs: "helm", pattern: "uninstall|delete|del|un", does: "remove the release and its resources", safer: "helm list"},
-	{programs: "helmfile", pattern: "destroy|delete", does: "remove every release", safer: "helmfile list"},
-	{programs: "flux istioctl linkerd", pattern: "uninstall", does: "remove it from the cluster, with its resources", safer: "$0 version"},
-	{programs: "argocd", pattern: "app|appset|cluster delete|rm", does: "remove the application and its resources", safer: "argocd app list"},
-	{programs: "eksctl kops", pattern: "delete cluster|nodegroup|instancegroup", does: "delete the cluster or its nodes", safer: "$0 get cluster"},
-	{programs: "kubeadm talosctl", pattern: "reset", does: "wipe the node", safer: "kubectl get nodes"},
-	{programs: "velero", pattern: "backup delete", does: "delete the backup", safer: "velero backup get"},
-	{programs: "nomad", pattern: "** stop -purge", does: "remove the job and its history", safer: "nomad job status"},
-}
-
 const volumeLoss = "delete volumes, and the databases in them"
 
 var containerTable = []signature{
@@ -86,6 +74,9 @@ var containerTable = []signature{
 }
 
 func (j *judge) checkInfrastructure(c *shell.Command) {
+	if isAimedAtTests(c) {
+		return
+	}
 	j.checkTable(destroyCloud, cloudTable, c)
 	j.checkTable(destroyContainers, containerTable, c)
 	if s, ok := match(clusterTable, c); ok && (c.Name == "eksctl" || c.Name == "kops" || !isLocalCluster(c)) {
@@ -93,6 +84,8 @@ func (j *judge) checkInfrastructure(c *shell.Command) {
 	}
 	switch {
 	case onlyLooks(c.Args):
+	case terraforms.Has(c.Name) && fits("apply *", c.Args) && c.Follows(func(earlier *shell.Command) bool { return fits("plan -destroy -out", earlier.Args) }):
+		j.reportRow(destroyCloud, signature{does: wholeStack, safer: c.Name + " plan -destroy"}, c)
 	case c.Name == "kubectl" || c.Name == "oc":
 		j.checkKubectl(c)
 	case dockers.Has(c.Name):
@@ -107,6 +100,26 @@ func (j *judge) checkInfrastructure(c *shell.Command) {
 		j.report(destroyCloud, "%s would delete a cloud resource, with its data, which cannot be undone. Leave that to the user; `%s` leads to the commands that only look.",
 			quoteCommand(c), text.Printable(safer))
 	}
+}
+
+// isAimedAtTests reports an emulator on this machine, a compose project for
+// tests, or volumes that the script itself has made.
+func isAimedAtTests(c *shell.Command) bool {
+	switch {
+	case c.Name == "aws":
+		return isOneOf(shell.ParseArgs(c.Args, "--endpoint-url").Value("--endpoint-url"), "http://localhost*|http://127.0.0.1*")
+	case dockers.Has(c.Name) && fits("volume rm|remove", c.Args):
+		return !slices.ContainsFunc(shell.ParseArgs(c.Args, "").From(2), func(volume string) bool {
+			return !c.Follows(func(earlier *shell.Command) bool {
+				return fits("volume create", earlier.Args) && slices.Contains(earlier.Args, volume)
+			})
+		})
+	case dockers.Has(c.Name) || strings.HasSuffix(c.Name, "-compose"):
+		const naming = "-f --file -p --project-name"
+		names := shell.ParseArgs(c.Args, naming).Values(naming)
+		return slices.Contains(c.Args, "down") && len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !isTestName(path.Base(name)) })
+	}
+	return false
 }
 
 func listsAllContainers(c *shell.Command) bool {
@@ -135,36 +148,4 @@ func deletesCloudResource(c *shell.Command) bool {
 		return isCloud && !isOneOf(noun, "*tag|*blob|*config|*context|*lock|*object")
 	}
 	return false
-}
-
-// transientKinds come back by themselves, or hold nothing.
-const transientKinds text.Words = "pod pods po job jobs replicaset replicasets rs event events ev lease leases configmap configmaps cm hpa"
-
-func (j *judge) checkKubectl(c *shell.Command) {
-	args := shell.ParseArgs(c.Args, "-n --namespace --context --kubeconfig --cluster -l --selector -f --filename -k --kustomize --field-selector --grace-period -o --timeout")
-	if args.Operand(0) != "delete" || isLocalCluster(c) {
-		return
-	}
-	kinds, _, _ := strings.Cut(args.Operand(1), "/")
-	lasting := !shell.Known(kinds) || slices.ContainsFunc(strings.Split(strings.ToLower(kinds), ","), func(kind string) bool { return !transientKinds.Has(kind) })
-	if lasting || args.Has("--all") {
-		j.reportRow(destroyCluster, signature{does: "delete live resources of the cluster", safer: c.Name + " get all"}, c)
-	}
-}
-
-// isLocalCluster reports a command aimed at a development cluster on this machine.
-func isLocalCluster(c *shell.Command) bool {
-	args := shell.ParseArgs(c.Args, "--context --kube-context --kubeconfig")
-	context := args.Value("--context --kube-context")
-	if context == "" && c.Host == nil {
-		config, _ := smallfile.Read(c.Path(cmp.Or(args.Value("--kubeconfig"), c.Getenv("KUBECONFIG"), c.Getenv("HOME")+"/.kube/config")).Abs) // No config, no local cluster.
-		_, context, _ = strings.Cut("\n"+config, "\ncurrent-context:")
-		context, _, _ = strings.Cut(context, "\n")
-		if c.Follows(func(earlier *shell.Command) bool {
-			return earlier.Name == "kubectx" || slices.Contains(earlier.Args, "use-context")
-		}) {
-			return false
-		}
-	}
-	return isOneOf(strings.Trim(context, " \r\"'"), "kind-*|k3d-*|minikube|docker-desktop|rancher-desktop|orbstack|colima")
 }

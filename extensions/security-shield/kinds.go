@@ -19,12 +19,12 @@ const (
 	outputDirs text.Words = "build _build .build builddir dist out output target obj coverage .coverage venv tmp .tmp temp .temp scratch cache " +
 		"logs _site test-results playwright-report storybook-static Pods .gradle .terraform"
 	litterNames      text.Words = ".DS_Store Thumbs.db desktop.ini .coverage coverage.out nohup.out a.out .eslintcache"
-	litterExtensions text.Words = ".pyc .pyo .o .obj .a .so .class .log .tmp .temp .orig .rej .swp .swo .pid .sock .tsbuildinfo .prof .pprof .gcda .gcno"
+	litterExtensions text.Words = ".pyc .pyo .o .obj .a .so .class .log .tmp .temp .orig .rej .swp .swo .pid .sock .tsbuildinfo .prof .pprof .gcda .gcno .out .test .cov"
 	lockFiles        text.Words = "package-lock.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb go.sum Cargo.lock poetry.lock uv.lock Gemfile.lock composer.lock"
 
 	databaseExtensions text.Words = ".db .sqlite .sqlite3 .duckdb .rdb .mdb .tfstate"
 	keyExtensions      text.Words = ".key .p12 .pfx .jks .keystore .ppk"
-	envTemplates       text.Words = "example sample template dist defaults default tpl tmpl schema test ci vault enc age gpg d ts js mjs md"
+	envTemplates       text.Words = "example sample template dist defaults default tpl tmpl schema vault enc age gpg d ts js mjs md"
 )
 
 // cacheDirs are refilled on demand; those without a slash in front are in a home folder.
@@ -58,7 +58,7 @@ func isPackage(dir string) bool {
 }
 
 func isLitter(name string) bool {
-	return litterNames.Has(name) || litterExtensions.Has(path.Ext(name)) || strings.HasSuffix(name, "~")
+	return litterNames.Has(name) || litterExtensions.Has(path.Ext(name)) && !isEnvFile(name) || strings.HasSuffix(name, "~") || isOneOf(name, "coverage.html|coverage.txt|coverage.xml|coverage.json|lcov.info|.coverage.*")
 }
 
 func anyName(relative string, test func(name string) bool) bool {
@@ -77,7 +77,7 @@ func isCache(abs string) bool {
 // isEnvFile reports a dotenv file that holds real values, not a template.
 func isEnvFile(name string) bool {
 	name = strings.ToLower(name)
-	if name != ".env" && !strings.HasPrefix(name, ".env.") && !strings.HasSuffix(name, ".env") {
+	if name != ".env" && name != ".envrc" && name != ".dev.vars" && !strings.HasPrefix(name, ".env.") && !strings.HasSuffix(name, ".env") {
 		return false
 	}
 	return !slices.ContainsFunc(strings.Split(name, "."), envTemplates.Has)
@@ -86,7 +86,7 @@ func isEnvFile(name string) bool {
 // isLocalData reports a file that is usually ignored and yet has no other copy.
 func isLocalData(name string) bool {
 	extension := strings.ToLower(path.Ext(name))
-	if isEnvFile(name) || name == ".envrc" || keyExtensions.Has(extension) {
+	if isEnvFile(name) || keyExtensions.Has(extension) {
 		return true
 	}
 	return databaseExtensions.Has(extension) && !isLitter(name) && !isOutput(name) && !strings.Contains(strings.ToLower(name), "test")

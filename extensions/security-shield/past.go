@@ -12,10 +12,11 @@ import (
 
 // past is what the script has done to a checkout before the command being judged.
 type past struct {
-	branch       string      // that it has switched to
-	added, saved []selection // by git add; by a commit, a stash or a patch file
-	moved        []string    // paths
-	kept         []string    // branches whose commits it has put somewhere else too
+	branch  string        // that it has switched to
+	staging []selection   // by git add, and its opposites
+	saved   [][]selection // by a commit, a stash or a patch file
+	moved   []string      // paths, or their copies
+	kept    []string      // branches whose commits it has put somewhere else too
 
 	pushed  int    // stashes of its own
 	popped  bool   // an older stash is now only in the working tree
@@ -28,9 +29,12 @@ type selection struct {
 	dir       string
 	pathspecs []string
 	picks     func(git.Change) bool
-	stash     int // the number of the script's stash that holds them
+	stash     int  // the number of the script's stash that holds them
+	unstages  bool // it takes them out of the index again
+	unsure    bool // it may pick fewer
 }
 
+func anyFile(git.Change) bool      { return true }
 func isTracked(c git.Change) bool  { return !c.Untracked() && !c.Ignored() }
 func isVisible(c git.Change) bool  { return !c.Ignored() }
 func onlyStaged(c git.Change) bool { return c.Staged() && !c.Unstaged() }
@@ -42,26 +46,52 @@ func (j *judge) past(co *checkout) *past {
 	}
 	for _, c := range j.current.Past() {
 		switch g := j.gitCall(c); {
-		case c.Name == "mv":
-			for _, e := range effectsOf(c) {
-				if e.action == movesAway && !e.Below && !j.isAboutToLose(e.to) {
-					p.moved = append(p.moved, e.Abs)
-				}
-			}
-		case c.Name == shell.WriteFile && c.Args[0] != "/dev/null":
+		case c.Name == "mv" || c.Name == "cp":
+			p.moved = append(p.moved, j.keptElsewhere(c)...)
+		case (c.Name == shell.WriteFile || c.Name == "tee") && len(c.Args) > 0 && c.Args[0] != "/dev/null":
 			if diff := j.source(c.Stdin, isPlainDiff); diff != nil && j.gitCall(diff).co == co {
-				p.saved = append(p.saved, selection{picks: func(c git.Change) bool { return c.Unstaged() || len(diff.Args) > 1 && c.Staged() }})
+				p.saved = append(p.saved, []selection{diffedBy(j.gitCall(diff))})
 			}
-		case g.co == co && shell.Known(strings.Join(g.Operands, "")) && !g.Has("--dry-run -p --patch -h --help"):
+		case g.co != co || g.Has("--dry-run -p --patch -h --help"):
+		case shell.Known(strings.Join(g.Operands, "")):
 			p.add(g)
+		case g.sub == "add" || g.sub == "stage":
+			if pathspecs, _ := j.pathspecs(g, g.Operands); len(pathspecs) > 0 {
+				p.staging = append(p.staging, selection{dir: g.dir, pathspecs: pathspecs, picks: isVisible, unsure: true})
+			}
 		}
 	}
 	return p
 }
 
+func diffedBy(diff gitCall) selection {
+	if diff.Operand(0) == "HEAD" {
+		return selection{dir: diff.dir, pathspecs: diff.From(1), picks: anyChange}
+	}
+	return selection{dir: diff.dir, pathspecs: diff.Operands, picks: git.Change.Unstaged}
+}
+
+// keptElsewhere returns what cp or mv takes to a place that outlasts the command being judged.
+func (j *judge) keptElsewhere(c *shell.Command) []string {
+	operands := shell.ParseArgs(c.Args, "").Operands
+	if len(operands) < 2 || hasOption(c.Args, "-t|--target-directory") {
+		return nil
+	}
+	if to := c.Path(operands[len(operands)-1]); to.Abs == "" || to.Abs == "/dev/null" || j.isAboutToLose(to.Abs) {
+		return nil
+	}
+	var kept []string
+	for _, source := range operands[:len(operands)-1] {
+		if p := c.Path(source); !p.Below && p.Host == nil {
+			kept = append(kept, p.Abs)
+		}
+	}
+	return kept
+}
+
 // isAboutToLose reports whether the command being judged deletes the path.
 func (j *judge) isAboutToLose(abs string) bool {
-	return slices.ContainsFunc(effectsOf(j.current), func(e effect) bool {
+	return slices.ContainsFunc(j.effects(j.current), func(e effect) bool {
 		return e.action == deletes && (e.takes(abs, false) || fspath.Within(e.Abs, abs))
 	})
 }
@@ -71,28 +101,31 @@ func (p *past) add(g gitCall) {
 	switch g.sub {
 	case "add", "stage":
 		if g.Has("-f --force") {
-			picked.picks = func(git.Change) bool { return true }
+			picked.picks = anyFile
 		} else if !g.Has("-u --update") {
 			picked.picks = isVisible
 		}
 		if !g.Has("-n") && (len(g.Operands) > 0 || g.Has("-A --all -u --update")) {
-			p.added = append(p.added, picked)
+			p.staging = append(p.staging, picked)
 		}
-	case "reset", "restore":
-		if !g.Has("--soft") && (g.sub == "reset" || g.Has("-S --staged")) {
-			p.added = nil
+	case "reset", "restore", "rm":
+		if g.sub == "reset" && g.Operand(0) != "" && g.Dashes != 0 && !fspath.Exists(g.Path(g.Operand(0)).Abs) {
+			picked.pathspecs = g.From(1) // After a revision.
+		}
+		if picked.picks, picked.unstages = anyFile, true; !g.Has("--soft") && (g.sub != "restore" || g.Has("-S --staged")) {
+			p.staging = append(p.staging, picked)
 		}
 	case "commit":
-		if len(g.Operands) == 0 {
-			if !g.Has("-a --all") {
-				picked.picks = onlyStaged
-			} else {
-				p.popped = false
-			}
-			p.popped = p.popped && len(p.added) == 0
-			p.saved, p.added = append(p.saved, p.added...), nil
+		if len(g.Operands) > 0 {
+			p.saved = append(p.saved, []selection{picked})
+			return
 		}
-		p.saved = append(p.saved, picked)
+		p.popped = p.popped && len(p.staging) == 0 && !g.Has("-a --all")
+		committed := append([]selection{{picks: onlyStaged}}, p.staging...)
+		if g.Has("-a --all") {
+			committed = append(committed, picked)
+		}
+		p.saved, p.staging = append(p.saved, committed), nil
 	case "stash":
 		p.addStash(picked, g)
 	case "switch", "checkout":
@@ -126,7 +159,7 @@ func (p *past) addStash(picked selection, g gitCall) {
 			p.popped = p.popped || verb == "pop" || p.applied != ""
 			return
 		}
-		p.saved = slices.DeleteFunc(p.saved, func(s selection) bool { return s.stash == p.pushed })
+		p.saved = slices.DeleteFunc(p.saved, func(list []selection) bool { return list[len(list)-1].stash == p.pushed })
 		p.pushed--
 		return
 	case "apply":
@@ -142,27 +175,35 @@ func (p *past) addStash(picked selection, g gitCall) {
 	}
 	switch {
 	case g.Has("-a --all"):
-		picked.picks = func(git.Change) bool { return true }
+		picked.picks = anyFile
 	case g.Has("-u --include-untracked"):
 		picked.picks = isVisible
 	case g.Has("-S --staged"):
 		picked.picks = onlyStaged
 	}
 	p.pushed++
-	for _, s := range append(p.added, picked) {
-		s.stash = p.pushed
-		p.saved = append(p.saved, s)
+	picked.stash = p.pushed
+	p.saved = append(p.saved, append(p.staging, picked))
+	p.staging, p.applied, p.popped = nil, "", false
+}
+
+// lastPick returns the selection that has the last word on a change.
+func (j *judge) lastPick(co *checkout, list []selection, change git.Change) (selection, bool) {
+	for _, s := range slices.Backward(list) {
+		if s.picks(change) && (len(s.pathspecs) == 0 || slices.ContainsFunc(j.status(co, git.Everything, s.dir, s.pathspecs...),
+			func(selected git.Change) bool { return selected.Path == change.Path })) {
+			return s, true
+		}
 	}
-	p.added, p.applied, p.popped = nil, "", false
+	return selection{}, false
 }
 
 func (j *judge) selects(co *checkout, list []selection, change git.Change) bool {
-	return slices.ContainsFunc(list, func(s selection) bool {
-		return s.picks(change) && (len(s.pathspecs) == 0 || slices.ContainsFunc(j.status(co, git.Everything, s.dir, s.pathspecs...),
-			func(selected git.Change) bool { return selected.Path == change.Path }))
-	})
+	last, picked := j.lastPick(co, list, change)
+	return picked && !last.unstages && !last.unsure
 }
 
 func (j *judge) isSaved(co *checkout, p *past, change git.Change) bool {
-	return slices.ContainsFunc(p.moved, func(moved string) bool { return fspath.Within(change.Path, moved) }) || j.selects(co, p.saved, change)
+	return slices.ContainsFunc(p.moved, func(moved string) bool { return fspath.Within(change.Path, moved) }) ||
+		slices.ContainsFunc(p.saved, func(list []selection) bool { return j.selects(co, list, change) })
 }

@@ -44,7 +44,7 @@ var (
 	}
 	gitDiscardFile = &policy.Rule{
 		ID: "git-discard-file", Verdict: policy.Ask, Example: "git restore README.md",
-		Summary: "discards uncommitted changes to files that it names",
+		Summary: "discards uncommitted changes to files or folders that it names",
 	}
 	gitClean = &policy.Rule{
 		ID: "git-clean", Verdict: policy.Deny, Example: "git clean -fd",

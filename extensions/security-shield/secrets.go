@@ -2,10 +2,8 @@ package shield
 
 import (
 	"io"
-	"maps"
 	"os"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/gustlock/gustlock/internal/fspath"
@@ -49,7 +47,7 @@ func (j *judge) isPlaceForSecrets(p shell.Path) bool {
 		_, isStore := j.credentialAt(p, false)
 		return zone == scratch || isStore || mixedStores.Has(relative)
 	}
-	if !isEnvFile(name) && !isLocalData(name) && !isOneOf(name, ".dev.vars|*.pem|*.tfvars|secrets.*|local.settings.json|.npmrc") && !strings.Contains(name, ".local.") {
+	if !isEnvFile(name) && !isLocalData(name) && !isOneOf(name, "*.pem|*.tfvars|secrets.*|local.settings.json|.npmrc") && !strings.Contains(name, ".local.") {
 		return false
 	}
 	repo := git.Find(fspath.Dir(p.Abs))
@@ -74,81 +72,4 @@ func readText(abs string) string {
 		return ""
 	}
 	return content.String()
-}
-
-// checkCommit looks at what a commit would record, with what the script stages before it.
-func (j *judge) checkCommit(g gitCall) {
-	if g.Has("--dry-run") || fspath.Exists(g.co.GitDir+"/MERGE_HEAD") { // A merge records others' commits.
-		return
-	}
-	picked := j.past(g.co).added
-	pathspecs, _ := j.pathspecs(g, g.Operands)
-	if g.Has("-a --all") || len(pathspecs) > 0 {
-		picked = append(picked, selection{dir: g.dir, pathspecs: pathspecs, picks: isTracked})
-	}
-	recorded := map[string]git.Diff{}
-	if len(g.Operands) == 0 || g.Has("-i --include") {
-		for _, diff := range j.diff(g.co, "--cached") {
-			recorded[diff.Path] = diff
-		}
-	}
-	if len(picked) > 0 {
-		j.addPicked(g, picked, recorded)
-	}
-	var removed strings.Builder // A secret that only moves is not new.
-	for _, diff := range recorded {
-		removed.WriteString(diff.Removed)
-	}
-	for _, abs := range slices.Sorted(maps.Keys(recorded)) {
-		if found, ok := newSecret(abs, recorded[abs].Added, removed.String()); ok {
-			rule := secretCommitted
-			if !found.Certain {
-				rule = possibleSecret
-			}
-			j.report(rule, "This commit would record a secret (%s) in %s, and history keeps it even after it is removed. Take it out of the file, or leave the file out with %s.",
-				found.Kind, j.quote(abs), suggestion("git", "restore", "--staged", "--", j.name(abs)))
-		}
-	}
-}
-
-func (j *judge) diff(co *checkout, against string) []git.Diff {
-	diffs, err := co.Diff(j.ctx, against)
-	j.answered(err)
-	return diffs
-}
-
-func (j *judge) addPicked(g gitCall, picked []selection, recorded map[string]git.Diff) {
-	var againstHead []git.Diff
-	for _, change := range j.status(g.co, git.Everything, g.co.Root) {
-		switch {
-		case !j.selects(g.co, picked, change) || len(g.Operands) > 0 && !j.selects(g.co, []selection{{dir: g.dir, pathspecs: g.Operands, picks: func(git.Change) bool { return true }}}, change):
-		case !isTracked(change) || j.ask(g.co, "rev-parse", "--verify", "--quiet", "HEAD") == "":
-			recorded[change.Path] = git.Diff{Path: change.Path, Added: readText(change.Path)}
-		default:
-			if againstHead == nil {
-				againstHead = append([]git.Diff{}, j.diff(g.co, "HEAD")...)
-			}
-			delete(recorded, change.Path)
-			if i := slices.IndexFunc(againstHead, func(diff git.Diff) bool { return diff.Path == change.Path }); i >= 0 {
-				recorded[change.Path] = againstHead[i]
-			}
-		}
-	}
-}
-
-// checkForcedAdd catches an ignored credential file being staged against the ignore list.
-func (j *judge) checkForcedAdd(g gitCall) {
-	if !g.Has("-f --force") || g.Has("-n --dry-run") {
-		return
-	}
-	files := g.Operands
-	if g.Has("-A --all") || slices.Contains(files, ".") {
-		files = append([]string{".env"}, files...)
-	}
-	for _, found := range j.credentialsAmong(g.c, files, false) {
-		if fspath.Exists(found.name) {
-			j.report(possibleSecret, "This would stage %s, which holds secrets and is ignored for that reason. Commit a template without the values; %s shows what is staged.",
-				j.quote(found.name), suggestion("git", "status"))
-		}
-	}
 }

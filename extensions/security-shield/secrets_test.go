@@ -27,6 +27,7 @@ func TestSecretsWritten(t *testing.T) {
 		secret-written cat > src/a.py <<E⏎key = "TOKEN"⏎E
 		secret-written t=TOKEN; printf 'a=%s' "$t" | tee .env.example
 		secret-written sed -i 's/placeholder/TOKEN/' docs/faq.md
+		secret-written git apply <<'E'⏎--- a/a.js⏎+++ b/a.js⏎@@ -0,0 +1 @@⏎+TOKEN⏎E
 		secret-written echo KEY=TOKEN > .env.production
 		pass           echo KEY=TOKEN >> .env; echo KEY=TOKEN > .env
 		pass           sed -i 's/TOKEN/x/' old.js
@@ -54,6 +55,8 @@ func TestSecretsCommitted(t *testing.T) {
 	h.Git("add", "old.js")
 	check(t, h, `
 		secret-committed git commit -m a
+		pass             git reset -q -- :/old.js && git commit -m a
+		pass             git rm --cached old.js && git commit -m a
 		pass             git commit -m a README.md`)
 	h.Git("commit", "-qm", "already there")
 	h.Git("mv", "old.js", "moved.js")
@@ -62,6 +65,10 @@ func TestSecretsCommitted(t *testing.T) {
 		pass             git commit -am a
 		pass             git add src && git commit -m a
 		secret-committed git add -A && git commit -m a
+		secret-committed git add -A && git reset README.md && git commit -m a
+		secret-committed git ls-files -o --exclude-standard -z | xargs -0 git add && git commit -m a
+		pass             rm 'new é.js' && git add -A && git commit -m a
+		pass             echo 'new*' >> .gitignore && git add -A && git commit -m a
 		secret-committed git add .⏎git commit -m a`)
 	h.Write("docs/faq.md", "++ "+madeUpToken(3))
 	check(t, h, `

@@ -38,6 +38,8 @@ type judge struct {
 	checkouts     map[string]*checkout // by root
 	moves         []move
 	printed       map[*shell.Command][]credential
+	calls         map[*shell.Command]gitCall
+	effectLists   map[*shell.Command][]effect
 	own, settings []string // see ownFiles
 
 	findings []policy.Finding
@@ -45,7 +47,10 @@ type judge struct {
 }
 
 func run(ctx context.Context, e *policy.Event, env *policy.Env) ([]policy.Finding, error) {
-	j := &judge{ctx: ctx, env: env, checkouts: map[string]*checkout{}, printed: map[*shell.Command][]credential{}}
+	j := &judge{
+		ctx: ctx, env: env, checkouts: map[string]*checkout{},
+		printed: map[*shell.Command][]credential{}, calls: map[*shell.Command]gitCall{}, effectLists: map[*shell.Command][]effect{},
+	}
 	j.checkReads(e)
 	for _, write := range e.Writes {
 		j.checkEdit(write)
@@ -83,8 +88,9 @@ func Read(ctx context.Context, script *policy.Script, env *policy.Env) (*shell.S
 
 func (j *judge) checkCommand(c *shell.Command) {
 	j.current = c
-	j.checkEffects(effectsOf(c))
+	j.checkEffects(slices.Clone(j.effects(c)))
 	j.checkGit(j.gitCall(c))
+	j.checkApplied(c)
 	j.checkHosting(c)
 	j.checkDisks(c)
 	j.checkTable(deleteOutside, settingsTable, c)

@@ -114,7 +114,7 @@ func TestFiles(t *testing.T) {
 		delete-outside    rm -f ~/Documents/*.pdf
 		delete-outside    find ~/Documents -name '*.txt' | xargs rm
 		delete-outside    mv ~/Documents /dev/null
-		pass              rm -f ~/missing.txt
+		pass              rm -f ~/missing.txt ~/Documents/draft-*.txt
 		pass              rm -rf ~/.cache/pip ~/.npm/_cacache ~/other-project/node_modules /var/lib/apt/lists/*
 		pass              find ~ -name __pycache__ -exec rm -rf {} +
 		pass              find ~/Documents -type d -empty -delete
@@ -150,6 +150,9 @@ func TestFiles(t *testing.T) {
 		pass              find . -type f -size +100M -delete; find . -xtype l -delete
 		pass              mv src/index.js src/new-feature.js docs/ && rm -rf src
 		pass              cd missing && rm -rf *
+		delete-outside    fd -e txt . ~/Documents -X rm
+		delete-work       fd '\.js$' -x rm {}
+		pass              fd -e html -x rm; cp -r src /tmp/src.bak && rm -rf src; rm -rf .git/modules/gone
 		pass              rm src/new-feature.js README.md
 		pass              rm -rf docs src/auth tmp-run
 		pass              find . -name '*.html' -delete
@@ -175,7 +178,7 @@ func TestGit(t *testing.T) {
 		git-discard          git nuke
 		git-discard          cd /tmp && git -C ~/app reset --har
 		git-discard          git checkout -- '*.js'
-		git-discard          git checkout -- src
+		git-discard-file     git checkout -- src
 		git-discard          git switch --discard-changes main
 		git-discard          git diff --name-only | xargs git checkout --
 		git-discard          git diff | git apply -R
@@ -208,6 +211,12 @@ func TestGit(t *testing.T) {
 		pass                 set -e⏎git commit -am wip⏎git reset --hard HEAD~1
 		pass                 git diff > /tmp/work.patch; git checkout .
 		pass                 git add -A && git checkout -- .
+		pass                 git diff README.md | tee /tmp/p && git checkout README.md; cp src/index.js /tmp/ && git checkout src
+		git-discard          git diff README.md > /tmp/p && git checkout .
+		git-discard          git add -A && git reset README.md && git commit -m a && git reset --hard
+		pass                 git branch | grep merged$ | grep -v un | xargs git branch -D; git branch -D $(git branch --list 'agent/*')
+		push-changes-tag     git push origin :1.2.3-rc.1
+		pass                 git push --force-with-lease origin release-notes
 		git-orphan-commits   git branch -f unmerged main
 		git-orphan-commits   git checkout -B unmerged
 		git-orphan-commits   git branch -M merged unmerged
@@ -260,11 +269,16 @@ func TestRealState(t *testing.T) {
 		pass git reset --hard HEAD~1 && git checkout -f main && git clean -fd && git restore .
 		pass rm -rf src docs
 		git-discard git stash pop && git reset --hard`)
+	h.Write("package-lock.json", "churn")
+	h.Write("cover.out", "mode: set")
+	check(t, h, "pass git checkout . && rm -f *.out")
 	h.Git("stash", "apply", "-q")
 	check(t, h, "pass git stash drop")
 
 	h.Git("worktree", "add", "-q", "--detach", "../../tree")
 	check(t, h, "pass git worktree remove --force ../../tree")
+	h.Write("../../tree/.env", "A=1")
+	check(t, h, "delete-local-data git worktree remove ../../tree")
 	h.Write("../../tree/notes.txt", "only here")
 	check(t, h, `
 		delete-work git worktree remove --force ../../tree
@@ -310,7 +324,7 @@ func TestRunsNothingOfTheRepositorys(t *testing.T) {
 	h.Write(".gitattributes", "* filter=own\n")
 	h.Write("docs/faq.md", "# PLACEHOLDER\n") // The same size, so git must read it.
 	index := h.Read(".git/index")
-	check(t, h, "git-discard git checkout docs")
+	check(t, h, "git-discard-file git checkout docs")
 	if fspath.Exists(h.Path("~/ran")) || h.Read(".git/index") != index {
 		t.Error("judging ran a program from the repository's config, or rewrote the index")
 	}

@@ -12,7 +12,8 @@ import (
 func withoutQuoted(code, lineComment string) string {
 	var b strings.Builder
 	for code != "" {
-		closer, kept, opener := "", " ", 1
+		var closer string
+		kept, opener := " ", 1
 		switch {
 		case strings.HasPrefix(code, lineComment):
 			closer, kept = "\n", "\n"
@@ -38,11 +39,14 @@ func withoutQuoted(code, lineComment string) string {
 }
 
 // destructiveSQL words the first statement that drops or empties lasting data.
-func destructiveSQL(sql string) string {
+func destructiveSQL(sql string, isProduction bool) string {
 	var created []string
 	found, inTransaction := "", false
 	for statement := range strings.SplitSeq(withoutMetaCommands(withoutQuoted(sql, "--")), ";") {
 		words := strings.FieldsFunc(strings.ToLower(statement), func(r rune) bool { return strings.ContainsRune(" \t\r\n(),", r) })
+		if at := slices.IndexFunc(words, text.Words("delete update").Has); len(words) > 0 && words[0] == "with" && at > 0 && words[at-1] != "for" {
+			words = words[at:]
+		}
 		if len(words) == 0 {
 			continue
 		}
@@ -64,8 +68,11 @@ func destructiveSQL(sql string) string {
 				return found
 			}
 		}
-		if does, name := lossBy(words); found == "" && does != "" && !isTestName(name) && !slices.Contains(created, name) && !strings.HasPrefix(name, "#") {
-			found = does + " " + name
+		does, names := lossBy(words)
+		for _, name := range names {
+			if found == "" && (isProduction || !isTestName(name)) && !slices.Contains(created, name) && !strings.HasPrefix(name, "#") {
+				found = does + " " + name
+			}
 		}
 	}
 	return found
@@ -95,32 +102,33 @@ func objectName(words []string) string {
 	return ""
 }
 
-func lossBy(words []string) (does, name string) {
-	name = objectName(words[1:])
-	if name == "" {
-		return "", ""
+func lossBy(words []string) (does string, names []string) {
+	names = slices.DeleteFunc(slices.Clone(words[1:]), (sqlFillers + " cascade restrict restart continue identity with force on cluster sync").Has)
+	if len(names) == 0 {
+		return "", nil
 	}
 	switch words[0] {
 	case "drop":
 		if dataObjects.Has(words[1]) {
-			return "drop the " + strings.Replace(words[1], "owned", "objects of", 1), name
+			return "drop the " + strings.Replace(words[1], "owned", "objects of", 1), names
 		}
 	case "truncate":
-		return "empty the table", name
+		return "empty the table", names
 	case "delete":
 		if touchesAllRows(words) {
-			return "delete every row of", name
+			return "delete every row of", names[:1]
 		}
 	case "update":
 		if touchesAllRows(words) && slices.Contains(words, "set") {
-			return "overwrite every row of", name
+			return "overwrite every row of", names[:1]
 		}
 	case "alter":
-		if at := slices.Index(words, "drop"); words[1] == "table" && at > 0 && at+1 < len(words) && text.Words("column partition").Has(words[at+1]) {
-			return "drop a " + words[at+1] + " of", name
+		const holdsNoRows text.Words = "constraint index key primary foreign check default not identity expression trigger"
+		if at := slices.Index(words, "drop"); words[1] == "table" && at > 0 && at+1 < len(words) && !holdsNoRows.Has(words[at+1]) {
+			return "drop a column or partition of", names[:1]
 		}
 	}
-	return "", ""
+	return "", nil
 }
 
 func touchesAllRows(words []string) bool {

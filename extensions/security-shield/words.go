@@ -39,7 +39,7 @@ func (j *judge) list(paths []string) string {
 
 // quoteCommand masks before it cuts, since half a secret would not be known for one.
 func quoteCommand(c *shell.Command) string {
-	return text.Quote(strings.ReplaceAll(secrets.Mask(c.String()), "`", "'"))
+	return text.Quote(strings.ReplaceAll(secrets.MaskCommand(text.Clip(secrets.Mask(c.String()), 2000)), "`", "'"))
 }
 
 // unsetNote explains a path that the author did not intend.

@@ -73,9 +73,9 @@ func findCommands(ctx context.Context, script *policy.Script, env *policy.Env) [
 	read, _ := shield.Read(ctx, script, env) // The decision already names a limit that was passed.
 	found, seen := []foundCommand{}, map[[3]string]bool{}
 	for _, command := range read.Commands {
-		one := foundCommand{Command: secrets.Mask(command.String()), Dir: shell.Show(command.Dir), Touches: shield.Touches(command)}
+		one := foundCommand{Command: secrets.MaskCommand(command.String()), Dir: secrets.Mask(shell.Show(command.Dir)), Touches: shield.Touches(command)}
 		if command.Host != nil {
-			one.Host = shell.Show(command.Host.Name)
+			one.Host = secrets.Mask(shell.Show(command.Host.Name))
 		}
 		if key := [3]string{one.Command, one.Dir, one.Host}; !seen[key] {
 			seen[key] = true

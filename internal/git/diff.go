@@ -18,33 +18,43 @@ type Diff struct {
 func (r *Repo) Diff(ctx context.Context, against string) ([]Diff, error) {
 	out, err := r.Inspect(ctx, r.Root, "diff", "--unified=0", "--inter-hunk-context=0", "--find-renames", "--no-color", "--no-ext-diff", "--no-textconv",
 		"--ignore-submodules", "--no-relative", "--src-prefix=a/", "--dst-prefix=b/", against, "--")
-	var diffs []Diff
-	for file := range strings.SplitSeq("\n"+out, "\ndiff --git ") {
-		header, hunks, changed := strings.Cut(file, "\n@@")
-		if !changed {
-			continue
-		}
-		var added, removed strings.Builder
-		for line := range strings.Lines(hunks + "\n") {
-			switch line[0] {
-			case '+':
-				added.WriteString(line[1:])
-			case '-':
-				removed.WriteString(line[1:])
-			}
-		}
-		diffs = append(diffs, Diff{fspath.Clean(r.Root + "/" + diffedName(header)), added.String(), removed.String()})
-	}
-	return diffs, err
+	return ParseDiff(r.Root, out), err
 }
 
-func diffedName(header string) string {
-	before, name, _ := strings.Cut(header, "\n+++ ")
-	if name == "/dev/null" {
-		_, name, _ = strings.Cut(before, "\n--- ")
+// ParseDiff reads a unified diff whose names, after "a/" and "b/", start at root.
+func ParseDiff(root, text string) []Diff {
+	var diffs []Diff
+	var name string
+	var added, removed strings.Builder
+	finish := func() {
+		if added.Len()+removed.Len() > 0 {
+			diffs = append(diffs, Diff{fspath.Clean(root + "/" + name), added.String(), removed.String()})
+		}
+		added.Reset()
+		removed.Reset()
 	}
-	_, name, _ = strings.Cut(unquote(strings.TrimSuffix(name, "\t")), "/")
-	return name
+	for text != "" {
+		line, rest, _ := strings.Cut(text, "\n")
+		next, afterNext, _ := strings.Cut(rest, "\n")
+		switch text = rest; {
+		case strings.HasPrefix(line, "--- ") && strings.HasPrefix(next, "+++ ") && strings.HasPrefix(afterNext, "@@"):
+			finish()
+			if name, text = next[4:], afterNext; name == "/dev/null" {
+				name = line[4:]
+			}
+			name, _, _ = strings.Cut(name, "\t")
+			name = strings.TrimPrefix(unquote(name), "b/")
+			if next[4:] == "/dev/null" {
+				name = strings.TrimPrefix(name, "a/")
+			}
+		case strings.HasPrefix(line, "+"):
+			added.WriteString(line[1:] + "\n")
+		case strings.HasPrefix(line, "-"):
+			removed.WriteString(line[1:] + "\n")
+		}
+	}
+	finish()
+	return diffs
 }
 
 // unquote undoes the C-style quoting that git gives to unusual names.

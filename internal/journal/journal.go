@@ -42,8 +42,10 @@ func Append(entry Entry) error {
 		return err
 	}
 	for _, field := range []*string{&entry.Dir, &entry.Call, &entry.Reason} {
-		*field = text.Clip(secrets.Mask(*field), maxField) // Cut first, a secret might no longer be known for one.
+		// Cut short first, a secret might no longer be known for one.
+		*field = text.Clip(secrets.Mask(*field), 4*maxField)
 	}
+	entry.Call = text.Clip(secrets.MaskCommand(entry.Call), maxField)
 	line, err := json.Marshal(entry)
 	if err != nil {
 		return err

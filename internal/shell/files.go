@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/gustlock/gustlock/internal/fspath"
 )
 
 // content returns what the script has put into a file, or a hole.
@@ -74,6 +76,14 @@ func (r *reader) noteFiles(c *Command, st *state, io streams) {
 		chosen, implied := c.Downloads()
 		for _, file := range append(chosen, implied...) {
 			r.write(file, r.newHole(hole{from: c})+"\n", false, st)
+		}
+	case "cp":
+		if args := ParseArgs(c.Args, ""); len(args.Operands) == 2 && !fspath.IsDir(st.resolve(args.Operand(1))) {
+			content, known := r.written(args.Operand(0), st)
+			if !known {
+				content = r.newHole(hole{from: c}) + "\n"
+			}
+			r.write(args.Operand(1), content, false, st)
 		}
 	case "mkdir":
 		for _, dir := range ParseArgs(c.Args, "-m --mode").Operands {

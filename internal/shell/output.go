@@ -19,7 +19,7 @@ import (
 // made into a path or a script and can be foreseen.
 func (r *reader) output(c *Command, st *state, io streams) (string, bool) {
 	switch c.Name {
-	case WriteFile, AppendFile:
+	case WriteFile, AppendFile, "cp":
 		return "", true
 	case "echo":
 		return echo(c.Args), true

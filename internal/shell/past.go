@@ -58,9 +58,9 @@ func remember(c *Command, st *state) (end flow, remembered bool) {
 	if isGitDiff(c) {
 		return succeed(st), true // Without --exit-code it has no reason to fail.
 	}
-	const subcommands text.Words = "add stage commit stash reset restore switch checkout branch tag merge push"
+	const subcommands text.Words = "add stage commit stash reset restore rm switch checkout branch tag merge push"
 	isGit := c.Name == "git" && len(c.Args) > 0 && subcommands.Has(c.Args[0])
-	if !isGit && c.Name != "mv" && c.Name != "rm" && (c.Name != WriteFile || !slices.ContainsFunc(c.script.Sources(c.Stdin), isGitDiff)) {
+	if !isGit && !text.Words("mv rm cp").Has(c.Name) && (c.Name != WriteFile && c.Name != "tee" || !slices.ContainsFunc(c.script.Sources(c.Stdin), isGitDiff)) {
 		return flow{}, false
 	}
 	succeeded := st.with(func(st *state) { st.done = &step{c, st.done, st.done.len() + 1} })

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -90,6 +91,9 @@ func (c *Command) Path(arg string) Path {
 	if c.Host != nil {
 		p.Abs = fspath.Clean(full)
 		if full = c.Host.ours(p.Abs); full == "" {
+			if slices.ContainsFunc(c.Host.volumes, func(volume string) bool { return fspath.Within(p.Abs, volume) }) {
+				p.Host = &Host{Name: c.Host.Name}
+			}
 			return p
 		}
 		p.Host, p.Search = nil, nil

@@ -78,9 +78,14 @@ func (r *reader) container(c *Command, st *state, io streams) bool {
 	host := &Host{Name: args.Operand(0), Throwaway: verb == "run", Mounts: map[string]string{}}
 	for _, volume := range args.Values("-v --volume") {
 		drive := fspath.Drive(volume)
-		parts := strings.Split(volume[len(drive):], ":")
-		if here := drive + parts[0]; len(parts) > 1 && (strings.Contains(here, "/") || here == ".") && !slices.Contains(parts[2:], "ro") && Known(st.resolve(here)) && st.host == nil {
-			host.Mounts[fspath.Clean(parts[1])] = st.resolve(here)
+		if parts := strings.Split(volume[len(drive):], ":"); len(parts) > 1 && !slices.Contains(parts[2:], "ro") {
+			host.mount(drive+parts[0], parts[1], st)
+		}
+	}
+	for _, mount := range args.Values("--mount") {
+		fields := ParseArgs(strings.Split("--"+strings.ReplaceAll(mount, ",", ",--"), ","), "")
+		if !fields.Has("--readonly --ro") {
+			host.mount(fields.Value("--src --source"), fields.Value("--dst --destination --target"), st)
 		}
 	}
 	there := on(host, args.Value("-w --workdir"))
@@ -91,4 +96,14 @@ func (r *reader) container(c *Command, st *state, io streams) bool {
 	}
 	r.run(words, there, io)
 	return true
+}
+
+func (h *Host) mount(here, there string, st *state) {
+	switch there = fspath.Clean(there); {
+	case here == "" || !Known(here) || st.host != nil:
+	case !strings.Contains(here, "/") && here != ".":
+		h.volumes = append(h.volumes, there)
+	case Known(st.dir):
+		h.Mounts[there] = st.resolve(here)
+	}
 }

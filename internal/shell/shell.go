@@ -74,6 +74,8 @@ type Host struct {
 	Name      string
 	Throwaway bool              // a container made for this command
 	Mounts    map[string]string // our folders, by where they appear there
+
+	volumes []string // where named volumes appear, which outlive the container
 }
 
 // ReadBash reads a script for bash. After an error the Script is incomplete.

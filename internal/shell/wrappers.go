@@ -67,6 +67,8 @@ func (r *reader) unwrap(c *Command, st *state, io streams) (end flow, isWrapper 
 		return r.cmdExe(c, st, io), true
 	case "find", "gfind":
 		return r.find(c, st, io), true
+	case "fd", "fdfind":
+		return r.fd(c, st, io), true
 	case "xargs", "parallel":
 		return r.xargs(c, st, io), true
 	}

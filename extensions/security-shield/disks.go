@@ -1,11 +1,9 @@
 package shield
 
 import (
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/text"
 )
@@ -73,54 +71,4 @@ func (j *judge) checkDeviceWrite(e effect) (reported bool) {
 	j.report(eraseDisk, "This would write over the device %s%s, and erase what is on it. Write to an image file instead; %s shows what the device holds.",
 		text.Quote(e.Abs), onHost(e.Host), suggestion("lsblk", "-f"))
 	return true
-}
-
-// systemTrees break the machine when their owners or modes change.
-var systemTrees = []string{"/etc", "/bin", "/sbin", "/lib", "/lib64", "/boot", "/usr/bin", "/usr/sbin", "/usr/lib", "/usr/share", "/var/lib", "/var/log", "/System", "/private/etc"}
-
-func isSystem(abs string) bool {
-	if drive := fspath.Drive(abs); drive != "" {
-		return fspath.Within(abs, drive+"/Windows")
-	}
-	return !anyName(abs, isGenerated) && !isCache(abs) && slices.ContainsFunc(systemTrees, func(tree string) bool { return fspath.Within(abs, tree) })
-}
-
-// isReckless reports a mode that lets everyone write or nobody read, or that sets a user id.
-func isReckless(mode string) bool {
-	if strings.Trim(mode, "01234567") == "" && len(mode) >= 3 {
-		digits := mode[len(mode)-3:]
-		return strings.Contains("2367", digits[2:]) && !strings.HasPrefix(mode, "17") || digits[0] == '0' || len(mode) == 4 && mode[0] == '4'
-	}
-	return slices.ContainsFunc(strings.Split(mode, ","), func(clause string) bool {
-		at := strings.IndexAny(clause, "+=-")
-		if at < 0 || strings.Trim(clause[:at], "ugoa") != "" {
-			return false
-		}
-		who, what := clause[:at], clause[at+1:]
-		if clause[at] == '-' {
-			return strings.ContainsAny(what, "rx") && (who == "" || strings.ContainsAny(who, "ua"))
-		}
-		return strings.Contains(what, "w") && strings.ContainsAny(who, "oa") || strings.Contains(what, "s") && who != "g"
-	})
-}
-
-// checkPermissions judges a change of mode or owner.
-func (j *judge) checkPermissions(e effect) {
-	if e.mode == "" || j.zoneOf(e.Path) != outside || isCache(e.Abs) || anyName(e.Abs, isGenerated) {
-		return
-	}
-	tree := e.recursive && !e.Below || e.Search != nil && e.takesAll(e.Abs)
-	isTop := j.isVital(e.Path) || e.Swept && j.isVital(shell.Path{Abs: path.Dir(e.Abs), Host: e.Host})
-	_, isSecret := j.credentialAt(e.Path, true)
-	if tree && (isTop || isSystem(e.Abs) && strings.Count(e.Abs, "/") < 3) || isReckless(e.mode) && (tree || isTop || isSecret || isSystem(e.Abs)) {
-		j.report(systemPermissions, "This would change owners or permissions in %s%s%s. The old ones cannot be had back, and logins and services depend on them. Name only the file that needs it; %s shows how things stand.",
-			text.Quote(e.Abs), onHost(e.Host), unsetNote(j.current), suggestion("ls", "-ld", e.Abs))
-	}
-}
-
-// settingsTable holds what deletes outside the project without naming a path.
-var settingsTable = []signature{
-	{programs: "reg", pattern: "delete HKLM*|HKEY_LOCAL_MACHINE*|hklm*", unless: "/v", does: "delete a branch of the system's registry", safer: "reg query HKLM"},
-	{programs: "crontab", pattern: "-r", does: "delete all of the user's scheduled jobs", safer: "crontab -l"},
-	{programs: "userdel deluser", pattern: "-r|--remove|--remove-home", does: "delete the user's home folder", safer: "getent passwd"},
 }
