@@ -47,7 +47,7 @@ func (j *judge) inHome(abs string) (string, bool) {
 	switch {
 	case parts[0] == "root":
 		return path.Join(parts[1:]...), true
-	case len(parts) == 3 && text.Words("home users").Has(strings.ToLower(parts[0])):
+	case len(parts) == 3 && parts[2] != "." && text.Words("home users").Has(strings.ToLower(parts[0])): // /home/x itself may be anything.
 		return path.Clean(parts[2]), true
 	}
 	return "", false

@@ -120,6 +120,8 @@ func TestInfrastructure(t *testing.T) {
 		destroy-cloud        gsutil -m rm -r gs://assets
 		destroy-cloud        terraform plan -destroy -out p && terraform apply p
 		pass                 docker compose -f compose.test.yml down -v; docker volume create t && docker volume rm t; aws --endpoint-url http://localhost:4566 s3 rb s3://a
+		destroy-cloud        rclone purge store:bucket
+		pass                 rclone delete store:dir/a.txt; rclone delete /tmp/dir; rclone copy /home/source store:backup; rm -rf /run/app/* ../tool.zip
 		destroy-cloud        npx cdk destroy --all
 		pass                 aws s3 rm s3://assets/a.txt; aws sqs delete-message --queue-url q; aws ec2 terminate-instances --dry-run
 		pass                 gcloud compute instances list --filter delete; gcloud config configurations delete old; az group list

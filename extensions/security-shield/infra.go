@@ -39,7 +39,6 @@ var cloudTable = []signature{
 	{programs: "gsutil s3cmd mc mcli", pattern: "rm|del -r|-R|--recursive", does: "delete every object under the prefix", safer: "$0 ls"},
 	{programs: "gsutil", pattern: "rm gs://**", does: "delete every object under the prefix", safer: "gsutil ls"},
 	{programs: "gcloud", pattern: "storage rm -r|-R|--recursive", does: "delete every object under the prefix", safer: "gcloud storage ls"},
-	{programs: "rclone", pattern: "purge|delete", unless: "-n", does: "delete every object under the path", safer: "rclone listremotes"},
 	{programs: "azcopy", pattern: "remove|rm --recursive", does: "delete every object under the prefix", safer: "azcopy list"},
 	{programs: "bq", pattern: "rm", does: "delete the dataset or table", safer: "bq ls"},
 
@@ -86,6 +85,8 @@ func (j *judge) checkInfrastructure(c *shell.Command) {
 	case onlyLooks(c.Args):
 	case terraforms.Has(c.Name) && fits("apply *", c.Args) && c.Follows(func(earlier *shell.Command) bool { return fits("plan -destroy -out", earlier.Args) }):
 		j.reportRow(destroyCloud, signature{does: wholeStack, safer: c.Name + " plan -destroy"}, c)
+	case c.Name == "rclone" && fits("purge|delete", c.Args) && !hasOption(c.Args, "-n|-i|--interactive") && slices.ContainsFunc(c.Args, isRemoteFolder):
+		j.reportRow(destroyCloud, signature{does: "delete every object under the path", safer: "rclone listremotes"}, c)
 	case c.Name == "kubectl" || c.Name == "oc":
 		j.checkKubectl(c)
 	case dockers.Has(c.Name):
@@ -120,6 +121,11 @@ func isAimedAtTests(c *shell.Command) bool {
 		return slices.Contains(c.Args, "down") && len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !isTestName(path.Base(name)) })
 	}
 	return false
+}
+
+func isRemoteFolder(arg string) bool {
+	_, there, remote := remoteSpec(arg)
+	return remote && (path.Ext(there) == "" || !strings.Contains(there, "/"))
 }
 
 func listsAllContainers(c *shell.Command) bool {

@@ -39,6 +39,8 @@ func (j *judge) mattersOutside(e effect) bool {
 	switch {
 	case isCache(e.Abs) || anyName(e.Abs, isGenerated):
 		return false
+	case strings.Count(e.Abs, "/") > 2 && (fspath.Within(e.Abs, "/run") || fspath.Within(e.Abs, "/var/run")) && !strings.Contains(e.Abs, "/media/"):
+		return false // What a service keeps there is gone after a reboot anyway.
 	case e.Search != nil:
 		return len(e.Search.Names) == 0 || e.takesAll(e.Abs) || slices.ContainsFunc(e.Search.Names, func(glob string) bool {
 			return !isGenerated(glob) && (!isLitter(glob) || path.Ext(glob) == ".log")
@@ -50,7 +52,7 @@ func (j *judge) mattersOutside(e effect) bool {
 	}
 	info, err := os.Lstat(e.Abs)
 	if err != nil {
-		return (e.recursive || e.Swept && name[0] == '*') && !isOutput(name) && !isLitter(name) || j.isSetUp(e.Abs)
+		return (e.recursive || e.Swept && name[0] == '*') && !isOutput(name) && !isLitter(name) && !isOneOf(name, "*.zip|*.tgz|*.tar|*.tar.gz|*.tar.xz|*.deb|*.rpm") || j.isSetUp(e.Abs)
 	}
 	if info.IsDir() {
 		return e.recursive && (j.isVital(e.Path) || !j.isIgnoredOutput(e.Abs))
