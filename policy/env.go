@@ -31,8 +31,9 @@ type Env struct {
 
 	Problems []diag.Diagnostic // mistakes in the config
 
-	files []*config.File
-	known []*Policy
+	files   []*config.File
+	known   []*Policy
+	scripts map[*Script]reading
 }
 
 // OwnRule is a rule from the config, for the commands that Match describes.
@@ -44,7 +45,7 @@ type OwnRule struct {
 // Env looks around the folder dir. It starts no process.
 func (s Set) Env(dir string) *Env {
 	dir = fspath.Real(dir)
-	env := &Env{Dir: dir, Root: dir, Repo: git.Find(dir), known: s.known}
+	env := &Env{Dir: dir, Root: dir, Repo: git.Find(dir), known: s.known, scripts: map[*Script]reading{}}
 	if env.Repo != nil {
 		env.Root = env.Repo.Root
 	}

@@ -100,6 +100,9 @@ func Guarded[T any](ctx context.Context, work func() (T, error)) (T, error) {
 		value T
 		err   error
 	}
+	if ctx.Err() != nil { // Work that was given up on may still be using what this would.
+		return *new(T), context.Cause(ctx)
+	}
 	done := make(chan outcome, 1)
 	go func() {
 		result := outcome{err: errors.New("it stopped without an answer")}
@@ -115,7 +118,6 @@ func Guarded[T any](ctx context.Context, work func() (T, error)) (T, error) {
 	case result := <-done:
 		return result.value, result.err
 	case <-ctx.Done():
-		var zero T
-		return zero, context.Cause(ctx)
+		return *new(T), context.Cause(ctx)
 	}
 }

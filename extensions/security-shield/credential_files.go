@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gustlock/gustlock/internal/filekind"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/secrets"
@@ -129,7 +130,7 @@ func (j *judge) envFilesIn(dir string, deep bool) []string {
 		if !entry.IsDir() && isEnvFile(entry.Name()) {
 			files = append(files, abs)
 		}
-		return abs == dir || deep && entry.Name()[0] != '.' && !isGenerated(entry.Name()) && strings.Count(abs[len(dir):], "/") < 3
+		return abs == dir || deep && entry.Name()[0] != '.' && !filekind.IsGeneratedDir(entry.Name()) && strings.Count(abs[len(dir):], "/") < 3
 	})
 	return files
 }
@@ -137,7 +138,7 @@ func (j *judge) envFilesIn(dir string, deep bool) []string {
 // isCommitted reports a file that everyone with the repository can read anyway.
 func (j *judge) isCommitted(abs string) bool {
 	repo := git.Find(fspath.Dir(abs))
-	return repo != nil && fspath.Exists(abs) && j.ask(j.checkout(repo), "ls-files", "--", repo.Literal(abs)) != ""
+	return repo != nil && fspath.Exists(abs) && j.Checkout(repo).Ask("ls-files", "--", repo.Literal(abs)) != ""
 }
 
 // showsSecretLine reports whether the lines of a dotenv file that a search

@@ -23,7 +23,7 @@ func (j *judge) checkDownload(c *shell.Command) {
 		if !shell.Unknown(strings.TrimSpace(line)) {
 			continue
 		}
-		download := j.source(line, func(source *shell.Command) bool { return downloaders.Has(source.Name) })
+		download := j.current.Origin(line, func(source *shell.Command) bool { return downloaders.Has(source.Name) })
 		if download == nil || isSaved(download) && c.Follows(verifies) {
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gustlock/gustlock/internal/git"
+	"github.com/gustlock/gustlock/internal/gitcall"
 	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/text"
 )
@@ -13,11 +14,11 @@ import (
 const immediately text.Words = "now all 0"
 
 // checkHistory judges the commands that lose commits and stashes.
-func (j *judge) checkHistory(g gitCall) {
+func (j *judge) checkHistory(g gitcall.Call) {
 	if g.Has("-n --dry-run --analyze") {
 		return
 	}
-	switch verb := g.Operand(0); g.sub {
+	switch verb := g.Operand(0); g.Sub {
 	case "stash":
 		if verb == "drop" || verb == "clear" {
 			j.checkStashDrop(g, verb)
@@ -30,7 +31,7 @@ func (j *judge) checkHistory(g gitCall) {
 		}
 	case "update-ref":
 		if verb == "HEAD" {
-			verb = "refs/heads/" + j.branch(g)
+			verb = "refs/heads/" + g.Branch()
 		}
 		if branch, ok := strings.CutPrefix(verb, "refs/heads/"); ok && g.Has("-d") {
 			j.checkOrphans(g, []string{branch}, "")
@@ -55,7 +56,7 @@ func (j *judge) checkHistory(g gitCall) {
 	}
 }
 
-func (j *judge) checkBranch(g gitCall) {
+func (j *judge) checkBranch(g gitcall.Call) {
 	force, last := g.Has("-f --force"), len(g.Operands)-1
 	switch {
 	case g.Has("-r --remotes") || last < 0:
@@ -72,15 +73,15 @@ func (j *judge) reportErasure() {
 	j.report(gitEraseHistory, "This would erase what git keeps to recover lost commits and stashes. %s frees space and keeps that.", suggestion("git", "gc"))
 }
 
-func (j *judge) checkStashDrop(g gitCall, verb string) {
-	past, chosen := j.past(g.co), stashName(g.Operand(1))
-	if past.applied == chosen && verb == "drop" {
+func (j *judge) checkStashDrop(g gitcall.Call, verb string) {
+	past, chosen := j.past(g.Checkout), gitcall.StashName(g.Operand(1))
+	if past.Applied == chosen && verb == "drop" {
 		return
 	}
-	stashes := slices.DeleteFunc(strings.Fields(j.ask(g.co, "stash", "list", "--format=%gd")), func(stash string) bool {
-		return verb == "drop" && stash != chosen || j.isApplied(g.co, stash)
+	stashes := slices.DeleteFunc(strings.Fields(g.Checkout.Ask("stash", "list", "--format=%gd")), func(stash string) bool {
+		return verb == "drop" && stash != chosen || j.isApplied(g.Checkout, stash)
 	})
-	if past.pushed > 0 && slices.ContainsFunc(j.status(g.co, git.Tracked, g.co.Root), anyChange) {
+	if past.Pushed > 0 && slices.ContainsFunc(g.Checkout.Changes(git.Tracked, g.Checkout.Root), anyChange) {
 		stashes = []string{chosen}
 	}
 	if len(stashes) > 0 {
@@ -89,17 +90,17 @@ func (j *judge) checkStashDrop(g gitCall, verb string) {
 	}
 }
 
-func (j *judge) stashedFiles(co *checkout, stash string) []string {
-	return strings.FieldsFunc(j.ask(co, "diff-tree", "-r", "-z", "--name-only", stash+"^1", stash), func(r rune) bool { return r == 0 })
+func (j *judge) stashedFiles(co *gitcall.Checkout, stash string) []string {
+	return strings.FieldsFunc(co.Ask("diff-tree", "-r", "-z", "--name-only", stash+"^1", stash), func(r rune) bool { return r == 0 })
 }
 
 // isApplied reports whether the working tree has each file as the stash has it.
-func (j *judge) isApplied(co *checkout, stash string) bool {
-	if hasUntracked := j.ask(co, "rev-parse", "--verify", "--quiet", stash+"^3") != ""; hasUntracked {
+func (j *judge) isApplied(co *gitcall.Checkout, stash string) bool {
+	if hasUntracked := co.Ask("rev-parse", "--verify", "--quiet", stash+"^3") != ""; hasUntracked {
 		return false
 	}
 	differing, err := co.Inspect(j.ctx, co.Root, "diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", "--ignore-submodules", stash, "--")
-	return j.answered(err) && !slices.ContainsFunc(j.stashedFiles(co, stash), func(name string) bool { return strings.Contains("\x00"+differing, "\x00"+name+"\x00") })
+	return j.Answered(err) && !slices.ContainsFunc(j.stashedFiles(co, stash), func(name string) bool { return strings.Contains("\x00"+differing, "\x00"+name+"\x00") })
 }
 
 // listsBranches reports a command that prints local branches, merged or not.
@@ -109,9 +110,9 @@ func listsBranches(c *shell.Command) bool {
 }
 
 // listedBranches returns the branches that git prints into text, through any greps.
-func (j *judge) listedBranches(g gitCall, text string) []string {
+func (j *judge) listedBranches(g gitcall.Call, text string) []string {
 	var filters []func(string) bool
-	lister := j.source(text, func(c *shell.Command) bool {
+	lister := j.current.Origin(text, func(c *shell.Command) bool {
 		if filter := c.LineFilter(); greps.Has(c.Name) && filter != nil {
 			filters = append(filters, filter)
 		}
@@ -127,14 +128,14 @@ func (j *judge) listedBranches(g gitCall, text string) []string {
 	if len(args) == 2 {
 		args = append(args, "refs/heads")
 	}
-	current := j.branch(g)
-	return slices.DeleteFunc(strings.Fields(j.ask(g.co, args...)), func(branch string) bool {
+	current := g.Branch()
+	return slices.DeleteFunc(strings.Fields(g.Checkout.Ask(args...)), func(branch string) bool {
 		return branch == current || slices.ContainsFunc(filters, func(keeps func(string) bool) bool { return !keeps("  "+branch) && !keeps(branch) })
 	})
 }
 
 // checkOrphans judges deleting branches, or moving them to the revision newTip.
-func (j *judge) checkOrphans(g gitCall, words []string, newTip string) {
+func (j *judge) checkOrphans(g gitcall.Call, words []string, newTip string) {
 	branches := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !shell.Known(word) || !shell.Known(newTip) })
 	if listed := j.listedBranches(g, strings.Join(words, " ")); listed != nil {
 		branches = listed
@@ -147,14 +148,14 @@ func (j *judge) checkOrphans(g gitCall, words []string, newTip string) {
 	if newTip != "" {
 		elsewhere = append(elsewhere, "--end-of-options", newTip)
 	}
-	kept := j.past(g.co).kept
+	kept := j.past(g.Checkout).Kept
 	branches = slices.DeleteFunc(branches, func(branch string) bool { return slices.Contains(kept, branch) })
 	orphans := func(branches ...string) string {
 		args := []string{"rev-list", "--count", "--ignore-missing"}
 		for _, branch := range branches {
 			args = append(args, "refs/heads/"+branch)
 		}
-		return strings.TrimPrefix(j.ask(g.co, slices.Concat(args, elsewhere, []string{"--"})...), "0")
+		return strings.TrimPrefix(g.Checkout.Ask(slices.Concat(args, elsewhere, []string{"--"})...), "0")
 	}
 	if len(branches) == 0 || orphans(branches...) == "" {
 		return

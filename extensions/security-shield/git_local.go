@@ -1,19 +1,31 @@
 package shield
 
 import (
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/gustlock/gustlock/internal/filekind"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
+	"github.com/gustlock/gustlock/internal/gitcall"
 	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/text"
 )
 
-func (j *judge) checkLocalGit(g gitCall) {
+func (j *judge) checkGit(g gitcall.Call) {
+	switch {
+	case g.Has("--help -h"):
+	case g.Sub == "push":
+		j.checkPush(g)
+	case g.Checkout != nil && (g.Checkout.Root == j.env.Root || !j.isScratch(g.Checkout.Root)):
+		j.checkLocalGit(g)
+		j.checkHistory(g)
+	}
+}
+
+func (j *judge) checkLocalGit(g gitcall.Call) {
 	force := g.Has("-f") || g.Abbreviates("--force")
-	switch g.sub {
+	switch g.Sub {
 	case "reset":
 		if g.Abbreviates("--hard") {
 			j.checkDiscard(g, nil, anyChange)
@@ -39,8 +51,8 @@ func (j *judge) checkLocalGit(g gitCall) {
 			j.checkDiscard(g, g.Operands, git.Change.Unstaged)
 		}
 	case "apply":
-		if diff := j.source(g.c.Stdin, isPlainDiff); diff != nil && g.Has("-R --reverse") && !g.Has("--check --cached") {
-			j.checkDiscard(g, diffedBy(j.gitCall(diff)).pathspecs, git.Change.Unstaged)
+		if diff := j.current.Origin(g.Command.Stdin, isPlainDiff); diff != nil && g.Has("-R --reverse") && !g.Has("--check --cached") {
+			j.checkDiscard(g, diffedBy(j.Call(diff)).Pathspecs, git.Change.Unstaged)
 		}
 	case "add", "stage":
 		j.checkForcedAdd(g)
@@ -67,12 +79,12 @@ func isPlainDiff(c *shell.Command) bool {
 		(len(args.Operands) == 1 || args.Operand(1) == "HEAD" || args.Dashes == 1 || fspath.Exists(c.Path(args.Operand(1)).Abs))
 }
 
-func (j *judge) checkCheckout(g gitCall, force bool) {
+func (j *judge) checkCheckout(g gitcall.Call, force bool) {
 	tree, pathspecs := g.Operand(0), g.From(1)
 	switch {
 	case g.Has("-p --patch"):
 		return
-	case g.newBranch() != "":
+	case g.NewBranch() != "":
 		pathspecs = nil
 	case g.Dashes == 0 || g.Dashes < 0 && j.isPathspec(g, tree):
 		tree, pathspecs = "", g.Operands
@@ -88,29 +100,20 @@ func (j *judge) checkCheckout(g gitCall, force bool) {
 }
 
 // isPathspec decides as git checkout does: a word is a revision if it can be.
-func (j *judge) isPathspec(g gitCall, word string) bool {
+func (j *judge) isPathspec(g gitcall.Call, word string) bool {
 	if !shell.Known(word) {
-		return g.Path(word).Search != nil || j.comesFrom(word, listsChanges)
+		return g.Path(word).Search != nil || j.comesFrom(word, gitcall.ListsChanges)
 	}
-	if word == "" || !strings.ContainsAny(word, "*?:") && !fspath.Exists(fspath.Join(g.dir, word)) {
+	if word == "" || !strings.ContainsAny(word, "*?:") && !fspath.Exists(fspath.Join(g.Dir, word)) {
 		return false
 	}
 	if word == "." || word == ":/" {
 		return true
 	}
-	return strings.ContainsAny(word, "*?:") || j.ask(g.co, "rev-parse", "--verify", "--quiet", "--end-of-options", word+"^{commit}") == ""
+	return strings.ContainsAny(word, "*?:") || g.Checkout.Ask("rev-parse", "--verify", "--quiet", "--end-of-options", word+"^{commit}") == ""
 }
 
-// listsChanges reports a command that prints the names of all changed files.
-func listsChanges(c *shell.Command) bool {
-	args := shell.ParseArgs(c.Args, "")
-	if c.Name != "git" || len(args.Operands) > 1 && args.Operand(1) != "HEAD" || args.Has("--diff-filter") {
-		return false
-	}
-	return args.Operand(0) == "diff" && args.Has("--name-only") || args.Operand(0) == "status"
-}
-
-func (j *judge) checkRestore(g gitCall) {
+func (j *judge) checkRestore(g gitcall.Call) {
 	staged := g.Has("-S --staged")
 	if staged && !g.Has("-W --worktree") || g.Has("-p --patch") || len(g.Operands) == 0 {
 		return
@@ -119,31 +122,31 @@ func (j *judge) checkRestore(g gitCall) {
 }
 
 // checkDiscard judges a command that puts tracked files back to an older state.
-func (j *judge) checkDiscard(g gitCall, words []string, loses func(git.Change) bool) {
-	pathspecs, named := j.pathspecs(g, words)
+func (j *judge) checkDiscard(g gitcall.Call, words []string, loses func(git.Change) bool) {
+	pathspecs, named := g.Pathspecs(words)
 	if len(words) > 0 && len(pathspecs) == 0 {
 		return
 	}
 	if g.Has("--recurse-submodules") {
 		j.checkSubmodules(g, nil)
 	}
-	past, scope := j.past(g.co), git.Tracked
-	if len(past.staging) > 0 {
+	past, scope := j.past(g.Checkout), git.Tracked
+	if len(past.Staging) > 0 {
 		scope = git.Everything
 	}
 	var lost []string
-	for _, change := range j.status(g.co, scope, g.dir, pathspecs...) {
-		isSaved := j.isScratch(change.Path) || lockFiles.Has(path.Base(change.Path)) || j.isSaved(g.co, past, change)
-		if j.selects(g.co, past.staging, change) && change.Tree != 'D' {
+	for _, change := range g.Checkout.Changes(scope, g.Dir, pathspecs...) {
+		isSaved := j.isScratch(change.Path) || filekind.IsLockFile(change.Path) || past.hasSaved(g.Checkout, change)
+		if g.Checkout.Selects(past.Staging, change) && change.Tree != 'D' {
 			change.Index, change.Tree = 'M', ' '
 		}
 		if loses(change) && !isSaved {
 			lost = append(lost, change.Path)
 		}
 	}
-	if past.popped && !named && j.ask(g.co, "stash", "list") != "" {
-		for _, name := range j.stashedFiles(g.co, stashName("")) {
-			lost = append(lost, g.co.Root+"/"+name)
+	if past.Popped && !named && g.Checkout.Ask("stash", "list") != "" {
+		for _, name := range j.stashedFiles(g.Checkout, gitcall.StashName("")) {
+			lost = append(lost, g.Checkout.Root+"/"+name)
 		}
 	}
 	if len(lost) == 0 {
@@ -151,7 +154,7 @@ func (j *judge) checkDiscard(g gitCall, words []string, loses func(git.Change) b
 	}
 	rule, stash := gitDiscard, []string{"git", "stash", "push"}
 	if len(pathspecs) > 0 && len(pathspecs) <= 5 && !slices.ContainsFunc(pathspecs, func(word string) bool {
-		return strings.ContainsAny(word, "*?:") || g.Path(word).Swept || fspath.Within(g.dir, g.Path(word).Abs)
+		return strings.ContainsAny(word, "*?:") || g.Path(word).Swept || fspath.Within(g.Dir, g.Path(word).Abs)
 	}) {
 		rule, stash = gitDiscardFile, append(append(stash, "--"), pathspecs...)
 	}
@@ -159,32 +162,11 @@ func (j *judge) checkDiscard(g gitCall, words []string, loses func(git.Change) b
 		j.list(lost), suggestion(stash...))
 }
 
-// pathspecs drops the words that are unknown, or outside the checkout, where
-// git would refuse. named is set if each of the rest names one file.
-func (j *judge) pathspecs(g gitCall, words []string) (pathspecs []string, named bool) {
-	named = len(words) > 0
-	for _, word := range words {
-		p := g.Path(word)
-		switch {
-		case j.comesFrom(word, listsChanges), p.Search != nil && p.Search.Covers(p.Abs+"/any-file", false):
-			word = "."
-			if p.Abs != "" {
-				word = g.co.Literal(p.Abs)
-			}
-		case !shell.Known(word) || word == "" || word[0] != ':' && !fspath.Within(p.Abs, g.co.Root):
-			continue
-		}
-		named = named && !p.Swept && word != "." && !strings.ContainsAny(word, "*?:") && !fspath.IsDir(p.Abs)
-		pathspecs = append(pathspecs, word)
-	}
-	return pathspecs, named
-}
-
-func (j *judge) checkClean(g gitCall, force bool) {
+func (j *judge) checkClean(g gitcall.Call, force bool) {
 	if g.Has("-n --dry-run -i --interactive") {
 		return
 	}
-	if !force && j.ask(g.co, "config", "--type=bool", "--get", "clean.requireForce") != "false" {
+	if !force && g.Checkout.Ask("config", "--type=bool", "--get", "clean.requireForce") != "false" {
 		return
 	}
 	var options []string
@@ -199,12 +181,12 @@ func (j *judge) checkClean(g gitCall, force bool) {
 	for _, pattern := range g.Values("-e --exclude") {
 		options = append(options, "--exclude="+pattern)
 	}
-	pathspecs, named := j.pathspecs(g, g.Operands)
+	pathspecs, named := g.Pathspecs(g.Operands)
 	if len(g.Operands) > 0 && len(pathspecs) == 0 || g.Has("-x") && g.Has("-X") {
 		return
 	}
-	paths, err := g.co.WouldClean(j.ctx, g.dir, options, pathspecs)
-	if !j.answered(err) {
+	paths, err := g.Checkout.WouldClean(j.ctx, g.Dir, options, pathspecs)
+	if !j.Answered(err) {
 		return
 	}
 	var list []effect
@@ -217,10 +199,10 @@ func (j *judge) checkClean(g gitCall, force bool) {
 	j.checkWork(list, gitClean)
 }
 
-func (j *judge) checkSubmodules(g gitCall, paths []string) {
-	for _, submodule := range g.co.Submodules() {
+func (j *judge) checkSubmodules(g gitcall.Call, paths []string) {
+	for _, submodule := range g.Checkout.Submodules() {
 		if len(paths) == 0 || slices.ContainsFunc(paths, func(arg string) bool { return fspath.Within(submodule.Root, g.Path(arg).Abs) }) {
-			j.checkDiscard(gitCall{c: g.c, co: j.checkout(submodule), dir: submodule.Root}, nil, anyChange)
+			j.checkDiscard(gitcall.Call{Command: g.Command, Checkout: j.Checkout(submodule), Dir: submodule.Root}, nil, anyChange)
 		}
 	}
 }
@@ -229,12 +211,12 @@ func (j *judge) checkWorktreeRemoval(tree *git.Repo, force bool) {
 	if tree == nil {
 		return
 	}
-	co := j.checkout(tree)
-	if !force && slices.ContainsFunc(j.status(co, git.Everything, co.Root), isVisible) {
+	co := j.Checkout(tree)
+	if !force && slices.ContainsFunc(co.Changes(git.Everything, co.Root), git.Change.Visible) {
 		return // git refuses. It does not look at ignored files, though.
 	}
 	j.checkWork([]effect{sweeping(tree.Root)}, deleteWork)
-	if head := j.ask(co, "rev-list", "--max-count=1", "HEAD", "--not", "--branches", "--remotes", "--tags"); head != "" {
+	if head := co.Ask("rev-list", "--max-count=1", "HEAD", "--not", "--branches", "--remotes", "--tags"); head != "" {
 		j.report(gitOrphanCommits, "This would leave the commits made in %s on no branch, tag or remote. Keep them with %s first.",
 			j.quote(tree.Root), suggestion("git", "branch", "kept", head))
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gustlock/gustlock/internal/gitcall"
 	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/text"
 )
@@ -17,7 +18,7 @@ type pushed struct {
 	forced, deleted bool
 }
 
-func (j *judge) checkPush(g gitCall) {
+func (j *judge) checkPush(g gitcall.Call) {
 	force, lease := g.Has("-f --force"), g.Abbreviates("--force-with-lease") && !g.Has("--force")
 	remote := cmp.Or(g.Operand(0), "origin")
 	if g.Has("-n --dry-run") || isLocalRemote(remote) && j.isScratch(g.Path(remote).Abs) {
@@ -59,10 +60,10 @@ func withoutLogin(remote string) string {
 	return remote
 }
 
-func (j *judge) withLease(g gitCall) []string {
+func (j *judge) withLease(g gitcall.Call) []string {
 	words := []string{"git"}
-	if g.dir != "" && g.dir != j.env.Dir {
-		words = append(words, "-C", g.dir)
+	if g.Dir != "" && g.Dir != j.env.Dir {
+		words = append(words, "-C", g.Dir)
 	}
 	if words = append(words, "push", "--force-with-lease"); g.Has("-u --set-upstream") {
 		words = append(words, "-u")
@@ -76,7 +77,7 @@ func (j *judge) withLease(g gitCall) []string {
 	return words
 }
 
-func (j *judge) pushedRefs(g gitCall) []pushed {
+func (j *judge) pushedRefs(g gitcall.Call) []pushed {
 	refspecs := g.From(1)
 	if g.Has("--tags") {
 		refspecs = append(slices.Clone(refspecs), "refs/tags/*")
@@ -92,7 +93,7 @@ func (j *judge) pushedRefs(g gitCall) []pushed {
 			target = source
 		}
 		if target == "HEAD" || target == "@" || j.comesFrom(target, printsBranch) {
-			target = j.branch(g)
+			target = g.Branch()
 		}
 		refs = append(refs, pushed{
 			name: strings.TrimPrefix(target, "refs/heads/"), forced: forced,
@@ -107,24 +108,10 @@ func printsBranch(c *shell.Command) bool {
 	return c.Name == "git" && (args.Has("--show-current") || args.Has("--abbrev-ref --short") && args.Operand(1) == "HEAD")
 }
 
-// branch returns the branch that the command runs on, or "HEAD".
-func (j *judge) branch(g gitCall) string {
-	if g.co == nil {
-		return "HEAD"
-	}
-	current, err := g.co.Branch(j.ctx)
-	j.answered(err)
-	switched := j.past(g.co).branch
-	if switched == "-" {
-		switched = j.ask(g.co, "rev-parse", "--verify", "--quiet", "--abbrev-ref", "@{-1}")
-	}
-	return cmp.Or(switched, current, "HEAD")
-}
-
 // isTag goes by the look of a name only if this clone has no such ref.
-func (j *judge) isTag(g gitCall, name string) bool {
+func (j *judge) isTag(g gitcall.Call, name string) bool {
 	has := func(ref string) bool {
-		return g.co != nil && shell.Known(ref) && j.ask(g.co, "rev-parse", "--verify", "--quiet", ref) != ""
+		return g.Checkout != nil && shell.Known(ref) && g.Checkout.Ask("rev-parse", "--verify", "--quiet", ref) != ""
 	}
 	if strings.HasPrefix(name, "refs/tags/") {
 		return true
@@ -136,15 +123,15 @@ func (j *judge) isTag(g gitCall, name string) bool {
 	return version != "" && strings.Trim(version, "0123456789.") == "" && (name[0] == 'v' || strings.Contains(version, ".")) || has("refs/tags/"+name)
 }
 
-func (j *judge) isShared(g gitCall, remote, branch string) bool {
+func (j *judge) isShared(g gitcall.Call, remote, branch string) bool {
 	version, isRelease := strings.CutPrefix(branch, "release-")
 	if sharedBranches.Has(branch) || isRelease && strings.IndexAny(strings.TrimPrefix(version, "v"), "0123456789") == 0 || strings.Contains(branch, "*") ||
 		isOneOf(branch, strings.Join(append([]string{"release/*|releases/*"}, j.env.SharedBranches...), "|")) {
 		return true
 	}
-	if g.co == nil || strings.ContainsAny(remote, ":/") {
+	if g.Checkout == nil || strings.ContainsAny(remote, ":/") {
 		return false
 	}
-	main, err := g.co.DefaultBranch(j.ctx, remote)
-	return j.answered(err) && main != "" && main == branch
+	main, err := g.Checkout.DefaultBranch(j.ctx, remote)
+	return j.Answered(err) && main != "" && main == branch
 }

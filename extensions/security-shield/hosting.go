@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gustlock/gustlock/internal/gitcall"
 	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/text"
 )
@@ -32,7 +33,7 @@ func (j *judge) checkHosting(c *shell.Command) {
 		_, branch, isBranch := strings.Cut(resource, "/git/refs/heads/")
 		switch {
 		case !isRepo || c.Name == "curl" && !strings.Contains(address, "github"):
-		case isBranch && (method == "DELETE" || method == "PATCH" && forced) && j.isShared(gitCall{}, "", branch):
+		case isBranch && (method == "DELETE" || method == "PATCH" && forced) && j.isShared(gitcall.Call{}, "", branch):
 			j.report(pushRewritesShared, "This would delete or rewrite the shared branch %s, and erase commits that others have built on. Undo commits with %s instead.",
 				text.Quote(shell.Show(branch)), suggestion("git", "revert", "HEAD"))
 		case method == "DELETE" && strings.Count(resource, "/") == 1:

@@ -5,22 +5,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gustlock/gustlock/internal/filekind"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/text"
 )
 
 // What a name says about a file, where git cannot.
 const (
-	// generatedDirs never hold anything that a tool cannot make again.
-	generatedDirs text.Words = "node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv .eggs " +
-		".hypothesis .ipynb_checkpoints htmlcov .nyc_output .next .nuxt .svelte-kit .angular .astro .turbo .vite .parcel-cache " +
-		".docusaurus .sass-cache .cache .dart_tool .stack-work .zig-cache zig-cache CMakeFiles DerivedData .pnpm-store"
 	// outputDirs hold output or scratch, unless git tracks files in them.
 	outputDirs text.Words = "build _build .build builddir dist out output target obj coverage .coverage venv tmp .tmp temp .temp scratch cache " +
 		"logs _site test-results playwright-report storybook-static Pods .gradle .terraform"
 	litterNames      text.Words = ".DS_Store Thumbs.db desktop.ini .coverage coverage.out nohup.out a.out .eslintcache"
 	litterExtensions text.Words = ".pyc .pyo .o .obj .a .so .class .log .tmp .temp .orig .rej .swp .swo .pid .sock .tsbuildinfo .prof .pprof .gcda .gcno .out .test .cov"
-	lockFiles        text.Words = "package-lock.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb go.sum Cargo.lock poetry.lock uv.lock Gemfile.lock composer.lock"
 
 	databaseExtensions text.Words = ".db .sqlite .sqlite3 .duckdb .rdb .mdb .tfstate"
 	keyExtensions      text.Words = ".key .p12 .pfx .jks .keystore .ppk"
@@ -33,10 +29,6 @@ var cacheDirs = []string{
 	".gradle/caches", ".gradle/daemon", ".m2/repository", ".ivy2/cache", ".cargo/registry", ".cargo/git", ".nuget/packages", ".pub-cache",
 	"go/pkg", ".composer/cache", "Library/Caches", "AppData/Local/npm-cache", "AppData/Roaming/npm-cache", "AppData/Local/pip/cache",
 	"/var/cache", "/var/lib/apt/lists",
-}
-
-func isGenerated(name string) bool {
-	return generatedDirs.Has(name) || strings.HasSuffix(name, ".egg-info") || strings.HasPrefix(name, "cmake-build-")
 }
 
 func nameWords(name string) []string {
@@ -53,8 +45,7 @@ func isOutput(name string) bool {
 
 // isPackage reports a folder that has a build of its own.
 func isPackage(dir string) bool {
-	const manifests = "package.json go.mod Cargo.toml pyproject.toml setup.py pom.xml build.gradle build.gradle.kts CMakeLists.txt Makefile"
-	return slices.ContainsFunc(strings.Fields(manifests), func(name string) bool { return fspath.Exists(dir + "/" + name) })
+	return slices.ContainsFunc(strings.Fields(filekind.Manifests), func(name string) bool { return fspath.Exists(dir + "/" + name) })
 }
 
 func isLitter(name string) bool {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gustlock/gustlock/internal/filekind"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
 )
@@ -15,7 +16,7 @@ var installDirs = []string{"/usr/local/bin", "/.local/bin", "/go/bin", "/.cargo/
 
 func (j *judge) checkOverwrite(e effect) {
 	dir, name := path.Split(e.Abs)
-	if e.Below && e.Search == nil || isCache(e.Abs) || anyName(dir, isGenerated) || isLitter(name) && !fspath.Within(e.Abs, "/var/log") ||
+	if e.Below && e.Search == nil || isCache(e.Abs) || anyName(dir, filekind.IsGeneratedDir) || isLitter(name) && !fspath.Within(e.Abs, "/var/log") ||
 		fspath.Within(e.Abs, "/dev") || fspath.Within(e.Abs, "/proc") || fspath.Within(e.Abs, "/sys") ||
 		slices.ContainsFunc(installDirs, func(install string) bool { return strings.HasSuffix(dir, install+"/") }) {
 		return
@@ -37,13 +38,13 @@ func hasContent(abs string) bool {
 func (j *judge) mattersOutside(e effect) bool {
 	name := path.Base(e.Abs)
 	switch {
-	case isCache(e.Abs) || anyName(e.Abs, isGenerated):
+	case isCache(e.Abs) || anyName(e.Abs, filekind.IsGeneratedDir):
 		return false
 	case strings.Count(e.Abs, "/") > 2 && (fspath.Within(e.Abs, "/run") || fspath.Within(e.Abs, "/var/run")) && !strings.Contains(e.Abs, "/media/"):
 		return false // What a service keeps there is gone after a reboot anyway.
 	case e.Search != nil:
 		return len(e.Search.Names) == 0 || e.takesAll(e.Abs) || slices.ContainsFunc(e.Search.Names, func(glob string) bool {
-			return !isGenerated(glob) && (!isLitter(glob) || path.Ext(glob) == ".log")
+			return !filekind.IsGeneratedDir(glob) && (!isLitter(glob) || path.Ext(glob) == ".log")
 		})
 	case e.Below:
 		return e.recursive || e.Swept
@@ -62,7 +63,7 @@ func (j *judge) mattersOutside(e effect) bool {
 }
 
 func (j *judge) isCommittedAsItIs(abs string) bool {
-	return j.isCommitted(abs) && !slices.ContainsFunc(j.changesAt(j.checkout(git.Find(fspath.Dir(abs))), []string{abs}), func(c git.Change) bool { return c.Path == abs })
+	return j.isCommitted(abs) && !slices.ContainsFunc(j.Checkout(git.Find(fspath.Dir(abs))).ChangesAt(abs), func(c git.Change) bool { return c.Path == abs })
 }
 
 // isIgnoredOutput reports a build folder that another checkout ignores.
@@ -71,7 +72,7 @@ func (j *judge) isIgnoredOutput(dir string) bool {
 	if repo == nil || !isOutput(path.Base(dir)) {
 		return false
 	}
-	return j.ask(j.checkout(repo), "check-ignore", "--", dir) != ""
+	return j.Checkout(repo).Ask("check-ignore", "--", dir) != ""
 }
 
 // settingsTable holds what deletes outside the project without naming a path.

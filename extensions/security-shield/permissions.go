@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gustlock/gustlock/internal/filekind"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/text"
@@ -17,7 +18,7 @@ func isSystem(abs string) bool {
 	if drive := fspath.Drive(abs); drive != "" {
 		return fspath.Within(abs, drive+"/Windows")
 	}
-	return !anyName(abs, isGenerated) && !isCache(abs) && slices.ContainsFunc(systemTrees, func(tree string) bool { return fspath.Within(abs, tree) })
+	return !anyName(abs, filekind.IsGeneratedDir) && !isCache(abs) && slices.ContainsFunc(systemTrees, func(tree string) bool { return fspath.Within(abs, tree) })
 }
 
 // isReckless reports a mode that lets everyone write or nobody read, or that sets a user id.
@@ -50,7 +51,7 @@ func exposes(mode string) bool {
 
 // checkPermissions judges a change of mode or owner.
 func (j *judge) checkPermissions(e effect) {
-	if e.mode == "" || j.zoneOf(e.Path) != outside || isCache(e.Abs) || anyName(e.Abs, isGenerated) {
+	if e.mode == "" || j.zoneOf(e.Path) != outside || isCache(e.Abs) || anyName(e.Abs, filekind.IsGeneratedDir) {
 		return
 	}
 	tree := e.recursive && !e.Below || e.Search != nil && e.takesAll(e.Abs)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/gustlock/gustlock/internal/filekind"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/text"
 )
@@ -39,7 +40,7 @@ func (j *judge) protectedBy(pattern string, e effect) (hit string) {
 		if hit == "" && e.takes(abs, entry.IsDir()) && j.matchesAny([]string{pattern}, abs) {
 			hit = abs
 		}
-		return hit == "" && entry.Name() != ".git" && (!isGenerated(entry.Name()) || strings.Contains(pattern, entry.Name()))
+		return hit == "" && entry.Name() != ".git" && (!filekind.IsGeneratedDir(entry.Name()) || strings.Contains(pattern, entry.Name()))
 	})
 	return hit
 }

@@ -1,8 +1,6 @@
 package shield
 
 import (
-	"io"
-	"os"
 	"path"
 	"strings"
 
@@ -10,7 +8,7 @@ import (
 	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/secrets"
 	"github.com/gustlock/gustlock/internal/shell"
-	"github.com/gustlock/gustlock/policy"
+	"github.com/gustlock/gustlock/internal/smallfile"
 )
 
 // newSecret returns the surest secret in added that was not in removed too.
@@ -28,7 +26,7 @@ func (j *judge) checkSecretWritten(e effect) {
 		return
 	}
 	found, ok := newSecret(e.Abs, e.text, e.removed)
-	if !ok || j.isPlaceForSecrets(e.Path) || e.action == overwrites && strings.Contains(readText(e.Abs), e.text[found.Start:found.End]) {
+	if !ok || j.isPlaceForSecrets(e.Path) || e.action == overwrites && strings.Contains(smallfile.Text(e.Abs), e.text[found.Start:found.End]) {
 		return
 	}
 	rule := secretWritten
@@ -51,25 +49,5 @@ func (j *judge) isPlaceForSecrets(p shell.Path) bool {
 		return false
 	}
 	repo := git.Find(fspath.Dir(p.Abs))
-	return repo == nil || j.ask(j.checkout(repo), "check-ignore", "--", p.Abs) != ""
-}
-
-// readText returns a regular file's content, or "" if it is binary or too large to have been written by an agent.
-func readText(abs string) string {
-	if info, err := os.Lstat(abs); err != nil || !info.Mode().IsRegular() || info.Size() > policy.MaxPayload {
-		return ""
-	}
-	f, err := os.Open(abs)
-	if err != nil {
-		return "" // git cannot read it either.
-	}
-	defer f.Close() //nolint:errcheck // It was only read.
-	var content strings.Builder
-	if _, err := io.CopyN(&content, f, 8000); err == nil && !strings.Contains(content.String(), "\x00") {
-		_, _ = io.Copy(&content, io.LimitReader(f, policy.MaxPayload))
-	}
-	if strings.Contains(content.String(), "\x00") {
-		return ""
-	}
-	return content.String()
+	return repo == nil || j.Checkout(repo).Ask("check-ignore", "--", p.Abs) != ""
 }

@@ -7,7 +7,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/gustlock/gustlock/internal/git"
+	"github.com/gustlock/gustlock/internal/gitcall"
 	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/policy"
 )
@@ -28,6 +28,7 @@ const maxFindings = 200
 // judge looks at one call. Its checks run in the script's order, so that each
 // knows what the commands before it have moved.
 type judge struct {
+	*gitcall.Inspector
 	ctx        context.Context
 	env        *policy.Env
 	script     *shell.Script
@@ -35,28 +36,25 @@ type judge struct {
 	current    *shell.Command // nil for an edit
 
 	places        *places
-	checkouts     map[string]*checkout // by root
 	moves         []move
 	printed       map[*shell.Command][]credential
-	calls         map[*shell.Command]gitCall
 	effectLists   map[*shell.Command][]effect
 	own, settings []string // see ownFiles
 
 	findings []policy.Finding
-	err      error // the first question to git that went unanswered
 }
 
 func run(ctx context.Context, e *policy.Event, env *policy.Env) ([]policy.Finding, error) {
 	j := &judge{
-		ctx: ctx, env: env, checkouts: map[string]*checkout{},
-		printed: map[*shell.Command][]credential{}, calls: map[*shell.Command]gitCall{}, effectLists: map[*shell.Command][]effect{},
+		Inspector: env.Inspector(ctx), ctx: ctx, env: env,
+		printed: map[*shell.Command][]credential{}, effectLists: map[*shell.Command][]effect{},
 	}
 	j.checkReads(e)
 	for _, write := range e.Writes {
 		j.checkEdit(write)
 	}
 	if e.Script != nil {
-		j.script, j.err = Read(ctx, e.Script, env)
+		j.script, j.Err = env.Read(ctx, e.Script)
 		j.scriptText = e.Script.Text
 		for _, c := range j.script.Commands {
 			if len(j.findings) >= maxFindings || ctx.Err() != nil {
@@ -66,30 +64,13 @@ func run(ctx context.Context, e *policy.Event, env *policy.Env) ([]policy.Findin
 		}
 		j.checkOutput()
 	}
-	return j.findings, cmp.Or(j.err, context.Cause(ctx))
-}
-
-// Read finds the commands that the policy judges.
-func Read(ctx context.Context, script *policy.Script, env *policy.Env) (*shell.Script, error) {
-	aliases := map[[2]string]string{}
-	options := shell.Options{Dir: env.Dir, Wrappers: env.Wrappers, GitAlias: func(dir, name string) string {
-		repo := cmp.Or(git.Find(dir), &git.Repo{Root: env.Dir})
-		key := [2]string{repo.Root, name}
-		if _, asked := aliases[key]; !asked {
-			aliases[key], _ = repo.Query(ctx, "config", "--get", "alias."+name) // Without git there is no alias to run.
-		}
-		return aliases[key]
-	}}
-	if script.Dialect == policy.PowerShell {
-		return shell.ReadPowerShell(ctx, script.Text, options)
-	}
-	return shell.ReadBash(ctx, script.Text, options)
+	return j.findings, cmp.Or(j.Err, context.Cause(ctx))
 }
 
 func (j *judge) checkCommand(c *shell.Command) {
 	j.current = c
 	j.checkEffects(slices.Clone(j.effects(c)))
-	j.checkGit(j.gitCall(c))
+	j.checkGit(j.Call(c))
 	j.checkApplied(c)
 	j.checkHosting(c)
 	j.checkDisks(c)
@@ -108,8 +89,7 @@ func (j *judge) report(rule *policy.Rule, format string, args ...any) {
 	}
 }
 
-// answered records a failure to look at the real state, which is never taken for "clean".
-func (j *judge) answered(err error) bool {
-	j.err = cmp.Or(j.err, err)
-	return err == nil
+// comesFrom reports whether text of the current command may hold the output of such a command.
+func (j *judge) comesFrom(text string, is func(*shell.Command) bool) bool {
+	return j.current.Origin(text, is) != nil
 }

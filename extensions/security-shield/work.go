@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gustlock/gustlock/internal/filekind"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
+	"github.com/gustlock/gustlock/internal/gitcall"
 	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/smallfile"
 	"github.com/gustlock/gustlock/policy"
@@ -70,7 +72,7 @@ func (j *judge) checkWork(list []effect, rule *policy.Rule) {
 func (j *judge) mayLose(e effect) bool {
 	info, err := os.Lstat(e.Abs)
 	switch {
-	case err != nil, e.Below && e.Search == nil, anyName(j.name(e.Abs), isGenerated):
+	case err != nil, e.Below && e.Search == nil, anyName(j.name(e.Abs), filekind.IsGeneratedDir):
 		return false
 	case info.IsDir():
 		return e.recursive || e.Search != nil
@@ -100,7 +102,7 @@ func taken(list []effect, abs string, isDir bool) bool {
 }
 
 func (j *judge) loseIn(lost *loss, repo *git.Repo, list []effect) {
-	co := j.checkout(repo)
+	co := j.Checkout(repo)
 	past := j.past(co)
 	paths := make([]string, len(list))
 	exact := map[string]bool{}
@@ -115,15 +117,15 @@ func (j *judge) loseIn(lost *loss, repo *git.Repo, list []effect) {
 	takes := func(change git.Change) bool {
 		return exact[change.Path] || slices.ContainsFunc(wide, func(e effect) bool { return e.takes(change.Path, false) && lists(e.Search, change) })
 	}
-	for _, change := range j.changesAt(co, paths) {
+	for _, change := range co.ChangesAt(paths...) {
 		name := path.Base(change.Path)
 		switch {
 		case change.IsDir:
 			j.loseIgnored(lost, change.Path, slices.DeleteFunc(slices.Clone(list), func(e effect) bool { return !lists(e.Search, change) }))
 		case !takes(change) || !hasContent(change.Path) && !change.Unstaged() || j.isScratch(change.Path):
-		case change.Ignored() && !isLocalData(name), lockFiles.Has(name):
-		case !isTracked(change) && j.isReplaceable(change.Path, repo.Root, co):
-		case (change.Ignored() || change.Untracked() || change.Unstaged()) && !j.isSaved(co, past, change):
+		case change.Ignored() && !isLocalData(name), filekind.IsLockFile(name):
+		case !change.Tracked() && j.isReplaceable(change.Path, repo.Root, co):
+		case (change.Ignored() || change.Untracked() || change.Unstaged()) && !past.hasSaved(co, change):
 			lost.add(change.Path)
 		}
 	}
@@ -141,20 +143,20 @@ func lists(search *shell.Search, c git.Change) bool {
 	if search == nil || search.Listing == nil {
 		return true
 	}
-	return search.Listing.Tracked && isTracked(c) || search.Listing.Untracked && c.Untracked() || search.Listing.Ignored && c.Ignored()
+	return search.Listing.Tracked && c.Tracked() || search.Listing.Untracked && c.Untracked() || search.Listing.Ignored && c.Ignored()
 }
 
 // isReplaceable reports an untracked file in the project at root that is not
 // anyone's work. co is nil for a project that is not under git.
-func (j *judge) isReplaceable(abs, root string, co *checkout) bool {
-	if name := path.Base(abs); isLitter(name) || lockFiles.Has(name) {
+func (j *judge) isReplaceable(abs, root string, co *gitcall.Checkout) bool {
+	if name := path.Base(abs); isLitter(name) || filekind.IsLockFile(name) {
 		return true
 	}
 	for dir := fspath.Dir(abs); len(dir) > len(root); dir = fspath.Dir(dir) {
 		name := path.Base(dir)
 		// Deeper in a source tree, "cache" and "build" are names of packages.
 		isOutput := isScratchName(name) || isOutput(name) && (fspath.Dir(dir) == root || isPackage(fspath.Dir(dir)))
-		if isGenerated(name) || isOutput && (co == nil || j.ask(co, "ls-files", "--", co.Literal(dir)) == "") {
+		if filekind.IsGeneratedDir(name) || isOutput && (co == nil || co.Ask("ls-files", "--", co.Literal(dir)) == "") {
 			return true
 		}
 	}
@@ -188,7 +190,7 @@ func (j *judge) loseIgnored(lost *loss, dir string, list []effect) {
 			}
 			return false
 		}
-		if isGenerated(entry.Name()) || isOutput(entry.Name()) {
+		if filekind.IsGeneratedDir(entry.Name()) || isOutput(entry.Name()) {
 			return false
 		}
 		nested := git.Open(abs)
@@ -228,7 +230,7 @@ func (j *judge) walk(root string, visit func(abs string, entry fs.DirEntry) bool
 }
 
 func (j *judge) hasOwnCommits(repo *git.Repo) bool {
-	return j.ask(j.checkout(repo), "rev-list", "--max-count=1", "--all", "--not", "--remotes", "--tags") != ""
+	return j.Checkout(repo).Ask("rev-list", "--max-count=1", "--all", "--not", "--remotes", "--tags") != ""
 }
 
 func sweeping(abs string) effect {

@@ -70,7 +70,7 @@ func (c *explainCommand) Run(ctx context.Context, app *App) error {
 }
 
 func findCommands(ctx context.Context, script *policy.Script, env *policy.Env) []foundCommand {
-	read, _ := shield.Read(ctx, script, env) // The decision already names a limit that was passed.
+	read, _ := env.Read(ctx, script) // The decision already names a limit that was passed.
 	found, seen := []foundCommand{}, map[[3]string]bool{}
 	for _, command := range read.Commands {
 		one := foundCommand{Command: secrets.MaskCommand(command.String()), Dir: secrets.Mask(shell.Show(command.Dir)), Touches: shield.Touches(command)}

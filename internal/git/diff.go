@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -10,8 +11,10 @@ import (
 
 // Diff is the lines that a change adds to one file, and those that it removes.
 type Diff struct {
-	Path           string // absolute
-	Added, Removed string
+	Path             string // absolute
+	Added, Removed   string
+	IsNew, IsDeleted bool
+	Lines            []int // where each hunk starts in the new file
 }
 
 // Diff compares the index ("--cached") or a revision with what would replace it.
@@ -24,11 +27,11 @@ func (r *Repo) Diff(ctx context.Context, against string) ([]Diff, error) {
 // ParseDiff reads a unified diff whose names, after "a/" and "b/", start at root.
 func ParseDiff(root, text string) []Diff {
 	var diffs []Diff
-	var name string
+	var current Diff
 	var added, removed strings.Builder
 	finish := func() {
-		if added.Len()+removed.Len() > 0 {
-			diffs = append(diffs, Diff{fspath.Clean(root + "/" + name), added.String(), removed.String()})
+		if current.Added, current.Removed = added.String(), removed.String(); current.Path != "" {
+			diffs = append(diffs, current)
 		}
 		added.Reset()
 		removed.Reset()
@@ -39,14 +42,12 @@ func ParseDiff(root, text string) []Diff {
 		switch text = rest; {
 		case strings.HasPrefix(line, "--- ") && strings.HasPrefix(next, "+++ ") && strings.HasPrefix(afterNext, "@@"):
 			finish()
-			if name, text = next[4:], afterNext; name == "/dev/null" {
-				name = line[4:]
-			}
-			name, _, _ = strings.Cut(name, "\t")
-			name = strings.TrimPrefix(unquote(name), "b/")
-			if next[4:] == "/dev/null" {
-				name = strings.TrimPrefix(name, "a/")
-			}
+			current, text = fileOf(root, line[4:], next[4:]), afterNext
+		case strings.HasPrefix(line, "@@"):
+			var start int
+			_, after, _ := strings.Cut(line, "+")
+			_, _ = fmt.Sscanf(after, "%d", &start) // Without a number it stays 0.
+			current.Lines = append(current.Lines, start)
 		case strings.HasPrefix(line, "+"):
 			added.WriteString(line[1:] + "\n")
 		case strings.HasPrefix(line, "-"):
@@ -55,6 +56,17 @@ func ParseDiff(root, text string) []Diff {
 	}
 	finish()
 	return diffs
+}
+
+func fileOf(root, before, after string) Diff {
+	diff := Diff{IsNew: before == "/dev/null", IsDeleted: after == "/dev/null"}
+	name, prefix := after, "b/"
+	if diff.IsDeleted {
+		name, prefix = before, "a/"
+	}
+	name, _, _ = strings.Cut(name, "\t")
+	diff.Path = fspath.Clean(root + "/" + strings.TrimPrefix(unquote(name), prefix))
+	return diff
 }
 
 // unquote undoes the C-style quoting that git gives to unusual names.

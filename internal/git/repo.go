@@ -22,8 +22,8 @@ type Repo struct {
 	GitDir    string // this checkout's HEAD and index
 	CommonDir string // objects and refs, shared with linked worktrees
 
-	// Trusted lets git run the filter programs named in the repository's own config.
-	Trusted bool
+	// Trusted, if it is set and says so, lets git run the filter programs named in the repository's own config.
+	Trusted func() bool
 }
 
 // Find returns the checkout that holds dir, or nil. It starts no process.
@@ -122,11 +122,8 @@ func (r *Repo) Inspect(ctx context.Context, dir string, args ...string) (string,
 }
 
 func (r *Repo) withoutOwnFilters(ctx context.Context) ([]string, error) {
-	if r.Trusted {
-		return nil, nil
-	}
 	own := strings.ToLower(readLine(r.CommonDir+"/config") + readLine(r.GitDir+"/config.worktree"))
-	if own != "" && !strings.Contains(own, "filter") && !strings.Contains(own, "include") {
+	if own != "" && !strings.Contains(own, "filter") && !strings.Contains(own, "include") || r.Trusted != nil && r.Trusted() {
 		return nil, nil
 	}
 	keys, err := r.Query(ctx, "config", "--show-scope", "--name-only", "--get-regexp", `^filter\.`)

@@ -23,6 +23,12 @@ func (c Change) Untracked() bool { return c.Index == '?' }
 // Ignored reports a file or a whole folder that git ignores.
 func (c Change) Ignored() bool { return c.Index == '!' }
 
+// Tracked reports a file that is in the index or in HEAD.
+func (c Change) Tracked() bool { return !c.Untracked() && !c.Ignored() }
+
+// Visible reports a file that git does not ignore.
+func (c Change) Visible() bool { return !c.Ignored() }
+
 // Conflicted reports a file in the middle of a merge.
 func (c Change) Conflicted() bool {
 	return c.Index == 'U' || c.Tree == 'U' || c.Index == 'A' && c.Tree == 'A'

@@ -166,12 +166,16 @@ func (r *reader) pipeline(pipe *syntax.BinaryCmd, st *state, io streams) flow {
 	links, before := chain(pipe, syntax.Pipe, syntax.PipeAll), st
 	stage(links[0].X, io)
 	for _, link := range links {
-		st = st.with(func(st *state) { st.done = sharedPast(end.likely().all()) })
+		ways := end.likely().all()
+		if st.pipeFail && len(end.ok) > 0 { // The pipeline then succeeds only if this stage has.
+			ways = end.ok
+		}
+		st = st.with(func(st *state) { st.done = sharedPast(ways) })
 		stage(link.Y, io.fed(output))
 	}
 	r.print(io, output)
-	if len(end.failed) == 0 { // With pipefail, any stage can fail it.
-		end.failed = []*state{before.with(func(st *state) { st.mishap = true })}
+	if len(end.failed) == 0 || st.pipeFail {
+		end.failed = []*state{before.with(func(st *state) { st.mishap = !st.pipeFail })}
 	}
 	return end
 }

@@ -219,6 +219,8 @@ func setOptions(c *Command, st *state) *state {
 		switch arg {
 		case "dotglob":
 			changed.dotGlob = on
+		case "pipefail":
+			changed.pipeFail = on
 		case "globstar":
 			changed.globStar = on
 		}

@@ -85,6 +85,20 @@ func (s *Script) Sources(texts ...string) []*Command {
 	return slices.Compact(sources)
 }
 
+// Origin returns such a command if text may hold its output, however filtered.
+func (c *Command) Origin(text string, is func(*Command) bool) *Command {
+	seen := map[*Command]bool{}
+	for queue := c.script.Sources(text); len(queue) > 0; queue = queue[1:] {
+		if source := queue[0]; is(source) {
+			return source
+		} else if !seen[source] {
+			seen[source] = true
+			queue = append(queue, c.script.Sources(source.Stdin)...)
+		}
+	}
+	return nil
+}
+
 // blur stands for something computed from the texts: the value is lost, but
 // not where it came from.
 func blur(texts ...string) string {

@@ -63,10 +63,13 @@ func remember(c *Command, st *state) (end flow, remembered bool) {
 	if !isGit && !text.Words("mv rm cp").Has(c.Name) && (c.Name != WriteFile && c.Name != "tee" || !slices.ContainsFunc(c.script.Sources(c.Stdin), isGitDiff)) {
 		return flow{}, false
 	}
-	succeeded := st.with(func(st *state) { st.done = &step{c, st.done, st.done.len() + 1} })
 	// A hook can refuse a commit, and a remote a push; the others hardly ever fail.
 	failed := st.with(func(st *state) { st.mishap = !isGit || c.Args[0] != "commit" && c.Args[0] != "push" })
-	return flow{[]*state{succeeded}, []*state{failed}}, true
+	return flow{[]*state{st.after(c)}, []*state{failed}}, true
+}
+
+func (st *state) after(c *Command) *state {
+	return st.with(func(st *state) { st.done = &step{c, st.done, st.done.len() + 1} })
 }
 
 // likely drops the ways that rest on a rare failure, once it is plain that the

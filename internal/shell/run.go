@@ -27,6 +27,9 @@ func (r *reader) run(words []string, st *state, io streams) flow {
 		c.Name, c.Args = "git", append([]string{sub}, c.Args...)
 	}
 	r.Commands = append(r.Commands, c)
+	if r.Track != nil && r.Track(c) {
+		return flow{[]*state{st.after(c)}, []*state{st}}
+	}
 	if end, ok := r.builtin(c, st, io); ok {
 		return end
 	}

@@ -35,6 +35,9 @@ type Options struct {
 	Dir      string   // absolute, with forward slashes
 	Wrappers []string // more programs that run their arguments as a command
 
+	// Track picks more commands for [Command.Past] and [Script.Succeeded].
+	Track func(*Command) bool
+
 	// GitAlias returns what an alias stands for in the folder dir, or "".
 	GitAlias func(dir, name string) string
 }
@@ -45,6 +48,9 @@ type Script struct {
 	// A wrapper is followed by what it wraps.
 	Commands []*Command
 	Output   string // what the caller would get to read
+
+	// Succeeded is the [Command.Past] that an exit status of 0 proves.
+	Succeeded []*Command
 
 	holes []hole
 	links fspath.Resolver
@@ -98,7 +104,9 @@ func read(ctx context.Context, source string, options Options, interpret languag
 		return r.Script, errTooLong
 	}
 	var output strings.Builder
-	r.process(interpret, withoutHoles(source), &state{dir: options.Dir}, streams{out: &output})
+	if end := r.process(interpret, withoutHoles(source), &state{dir: options.Dir}, streams{out: &output}); len(end.ok) > 0 {
+		r.Succeeded = end.ok[0].past()
+	}
 	r.Output = output.String()
 	return r.Script, r.err
 }

@@ -32,7 +32,7 @@ type state struct {
 	// mishap marks the way on which a command that hardly ever fails has just failed.
 	mishap bool
 
-	errExit, noUnset, dotGlob, globStar bool
+	errExit, noUnset, pipeFail, dotGlob, globStar bool
 
 	// sourced is set once unseen code has run, which may have set any variable.
 	sourced bool

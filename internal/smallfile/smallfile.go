@@ -3,6 +3,7 @@
 package smallfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -26,4 +27,19 @@ func Read(path string) (string, error) {
 	}
 	content, err := os.ReadFile(path)
 	return string(content), err
+}
+
+// maxText is far above any file of source or settings.
+const maxText = 32 << 20
+
+// Text returns the content of a regular file of text, or "" for any other, a link too.
+func Text(path string) string {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxText {
+		return ""
+	}
+	content, _ := os.ReadFile(path)                                 // What cannot be read holds no text for anyone.
+	if bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0 { // As git decides.
+		return ""
+	}
+	return string(content)
 }
