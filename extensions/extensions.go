@@ -3,11 +3,13 @@
 package extensions
 
 import (
+	checkoutguard "github.com/gustlock/gustlock/extensions/checkout-guard"
 	shield "github.com/gustlock/gustlock/extensions/security-shield"
+	testenforcer "github.com/gustlock/gustlock/extensions/test-enforcer"
 	"github.com/gustlock/gustlock/policy"
 )
 
-// All returns every policy, guards first.
+// All returns every policy, guards first. doctor calls a user protected if the very first runs.
 func All() policy.Set {
-	return policy.NewSet(shield.Policy)
+	return policy.NewSet(shield.Policy, checkoutguard.Policy, testenforcer.Policy)
 }

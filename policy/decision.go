@@ -34,7 +34,8 @@ func (r Ruling) String() string {
 
 func (d *Decision) add(policy string, finding Finding, verdict Verdict) {
 	d.Verdict = max(d.Verdict, verdict)
-	if ruling := (Ruling{verdict, policy, finding.Rule.ID, secrets.Mask(finding.Reason)}); !slices.Contains(d.Rulings, ruling) {
+	ruling := Ruling{verdict, policy, finding.Rule.ID, secrets.Mask(finding.Reason)}
+	if !slices.ContainsFunc(d.Rulings, func(said Ruling) bool { return said.String() == ruling.String() }) {
 		d.Rulings = append(d.Rulings, ruling)
 	}
 }

@@ -32,19 +32,21 @@ func Decode(kind Kind, payload string) (*Event, error) {
 	}
 	parent := fields.Get("parentAgentId", "parent_agent_id").Str
 	e := &Event{
-		Kind:       kind,
-		Time:       decodeTime(fields.Get("timestamp")),
-		Dir:        dir,
-		Session:    cmp.Or(parent, fields.Get("sessionId", "session_id").Str),
-		Agent:      fields.Get("agentId", "agent_id").Str,
-		Prompt:     fields.Get("prompt", "initialPrompt", "initial_prompt").Str,
-		Resumed:    fields.Get("source").Str == "resume",
-		Continued:  fields.Get("stop_hook_active").Bool(),
-		Transcript: filepath.ToSlash(fields.Get("transcriptPath", "transcript_path").Str),
+		Kind:        kind,
+		Time:        decodeTime(fields.Get("timestamp")),
+		Dir:         dir,
+		Session:     cmp.Or(parent, fields.Get("sessionId", "session_id").Str),
+		Agent:       fields.Get("agentId", "agent_id").Str,
+		Prompt:      fields.Get("prompt", "initialPrompt", "initial_prompt").Str,
+		Resumed:     fields.Get("source").Str == "resume",
+		Continued:   fields.Get("stop_hook_active").Bool(),
+		EndedByUser: fields.Get("reason").Str == "user_exit",
+		Transcript:  filepath.ToSlash(fields.Get("transcriptPath", "transcript_path").Str),
 	}
 	if kind == PreToolUse || kind == PostToolUse || kind == PostToolUseFailure {
 		e.Call, err = decodeCall(fields.Get("toolName", "tool_name"), fields.Get("toolArgs", "tool_input"), dir)
 		e.Result = decodeResult(fields.Get("toolResult", "tool_result", "tool_response", "error"))
+		e.Shell = decodeShellStatus(e.Result)
 	}
 	return e, err
 }
@@ -71,4 +73,17 @@ func decodeTime(stamp gjson.Result) time.Time {
 
 func decodeResult(result gjson.Result) string {
 	return cmp.Or(result.Str, jsontext.Members(result).Get("textResultForLlm", "text_result_for_llm").Str)
+}
+
+// decodeShellStatus reads the line with which the host ends a shell's output,
+// such as "<shellId: 1 completed with exit code 3>".
+func decodeShellStatus(result string) (status ShellStatus) {
+	result = strings.TrimSpace(result)
+	last := result[strings.LastIndexByte(result, '\n')+1:]
+	if _, rest, ok := strings.Cut(last, "shellId: "); ok && strings.HasPrefix(last, "<") {
+		status.ID = rest[:max(strings.IndexAny(rest, " >"), 0)]
+		_, err := fmt.Sscanf(rest[len(status.ID):], " completed with exit code %d", &status.ExitCode)
+		status.Ended = err == nil
+	}
+	return status
 }

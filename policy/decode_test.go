@@ -91,6 +91,7 @@ func TestSubagentKeepsTheRootSession(t *testing.T) {
 		Session: "10e55a51-fa56-40af-899e-c803510c8bfa", Agent: "6b47bbc6-2323-4d08-a71d-8dfcd7052085",
 	}
 	want.Result = "insub\n<shellId: 2 completed with exit code 0>"
+	want.Shell = policy.ShellStatus{ID: "2", Ended: true}
 	if diff := cmp.Diff(want, decode(t, policy.PostToolUse, recorded(t, "postToolUse-bash-in-subagent"))); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -138,4 +139,21 @@ func FuzzDecode(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestShellStatus(t *testing.T) {
+	for name, want := range map[string]policy.ShellStatus{
+		"bash-nonzero-exit": {ID: "1", Ended: true, ExitCode: 3},
+		"bash-large-output": {ID: "0", Ended: true, ExitCode: 4},
+		"bash-async":        {ID: "bg2"},
+		"read_bash":         {ID: "bg", Ended: true},
+		"view":              {},
+	} {
+		if got := decode(t, policy.PostToolUse, recorded(t, "postToolUse-"+name)).Shell; got != want {
+			t.Errorf("%s: got %+v, want %+v", name, got, want)
+		}
+	}
+	if got := decode(t, policy.PostToolUse, strings.Replace(recorded(t, "postToolUse-bash"), `"hi\n`, `"\n`, 1)).Shell; !got.Ended {
+		t.Errorf("with no output: got %+v", got)
+	}
 }

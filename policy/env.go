@@ -1,14 +1,22 @@
 package policy
 
 import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
 	"slices"
+	"strings"
 	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/gustlock/gustlock/internal/config"
 	"github.com/gustlock/gustlock/internal/copilot"
 	"github.com/gustlock/gustlock/internal/diag"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
+	"github.com/gustlock/gustlock/internal/state"
 )
 
 // Env is a session's surroundings: its project, its trust and its config.
@@ -25,9 +33,11 @@ type Env struct {
 	Protected  []string
 	Disposable []string
 
-	Wrappers       []string
-	SharedBranches []string
-	Commands       []OwnRule
+	Wrappers        []string
+	SharedBranches  []string
+	GuardedBranches []string
+	Commands        []OwnRule
+	Tests           config.Tests
 
 	Problems []diag.Diagnostic // mistakes in the config
 
@@ -56,14 +66,46 @@ func (s Set) Env(dir string) *Env {
 		env.Protected = append(env.Protected, file.Protected...)
 		env.Wrappers = append(env.Wrappers, file.Wrappers...)
 		env.SharedBranches = append(env.SharedBranches, file.SharedBranches...)
+		env.GuardedBranches = append(env.GuardedBranches, file.GuardedBranches...)
+		env.Tests.Sources = append(env.Tests.Sources, file.Tests.Sources...)
 		for _, c := range file.Commands {
 			env.Commands = append(env.Commands, OwnRule{&Rule{ID: c.ID, Verdict: verdictNamed(c.Verdict), Summary: c.Reason, Example: c.Match}, c.Match})
 		}
 		if !file.TightenOnly {
 			env.Disposable = append(env.Disposable, file.Disposable...)
+			env.Tests.Command = cmp.Or(file.Tests.Command, env.Tests.Command) // The agent is told to run it.
+			env.Tests.Tests = append(env.Tests.Tests, file.Tests.Tests...)
+			env.Tests.Exempt = append(env.Tests.Exempt, file.Tests.Exempt...)
 		}
 	}
 	return env
+}
+
+// Claim reports whether this route is the first to bring the policy the event,
+// which arrives once by each. It cannot tell at PreToolUse, where time stamps differ.
+func (env *Env) Claim(e *Event, policy string) bool {
+	return e.Time.IsZero() || state.OfSession(e.Session).Claim(fmt.Sprint(policy, e.Kind, e.Agent, e.Time.UnixMilli()))
+}
+
+// Pattern makes a pattern from the config absolute.
+func (env *Env) Pattern(pattern string) string {
+	base := env.Root
+	if rest, ok := strings.CutPrefix(pattern, "~/"); ok {
+		base, pattern = fspath.Real(fspath.Home()), rest
+	} else if fspath.IsAbs(pattern) {
+		base, pattern = doublestar.SplitPattern(pattern)
+		base = fspath.Real(base)
+	}
+	escaped := strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(base)
+	return path.Join(escaped, pattern)
+}
+
+// Matches reports whether a pattern from the config matches the path or a folder above it.
+func (env *Env) Matches(patterns []string, abs string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		pattern = env.Pattern(pattern)
+		return doublestar.MatchUnvalidated(pattern+"/**", abs) || doublestar.MatchUnvalidated(pattern, abs)
+	})
 }
 
 // Policies names every policy that there is.
@@ -71,7 +113,10 @@ func (env *Env) Policies() []string { return Set{known: env.known}.names().Polic
 
 // Enabled reports whether the config leaves the policy on.
 func (env *Env) Enabled(p *Policy) bool {
-	enabled := true
+	if p.OffWith != "" && os.Getenv(p.OffWith) == "1" {
+		return false
+	}
+	enabled := !p.OptIn
 	for _, file := range env.files {
 		if on, set := file.Policies[p.Name]; set && (!file.TightenOnly || on && p.Guard) {
 			enabled = on
@@ -89,6 +134,11 @@ func (env *Env) Verdict(rule *Rule) Verdict {
 		}
 	}
 	return verdict
+}
+
+// isSetToPass tells a rule that the config has switched off from one that only advises.
+func (env *Env) isSetToPass(rule *Rule) bool {
+	return slices.ContainsFunc(env.files, func(file *config.File) bool { return !file.TightenOnly && file.Rules[rule.ID] == Pass.String() })
 }
 
 func (s Set) names() config.Names {

@@ -58,10 +58,11 @@ type Event struct {
 	Session string // the session that the user started, in a subagent too
 	Agent   string // a subagent's own id, or ""
 
-	Prompt     string
-	Resumed    bool // SessionStart: the session is an earlier one
-	Continued  bool // AgentStop, SubagentStop: a hook has already sent the agent back
-	Transcript string
+	Prompt      string
+	Resumed     bool // SessionStart: the session is an earlier one
+	Continued   bool // AgentStop, SubagentStop: a hook has already sent the agent back
+	EndedByUser bool // SessionEnd: by /clear or by leaving
+	Transcript  string
 
 	Call
 }
@@ -75,6 +76,14 @@ type Call struct {
 	Delegation *Delegation
 
 	Result string // after the call: the text that the model gets, or the error
+	Shell  ShellStatus
+}
+
+// ShellStatus is what a result says of a command, which may have been started by an earlier call.
+type ShellStatus struct {
+	ID       string
+	Ended    bool
+	ExitCode int
 }
 
 // describe says what the call was, without the text of any file.
@@ -146,6 +155,7 @@ func (w Write) Target() string {
 
 // Delegation hands work to a subagent.
 type Delegation struct {
-	AgentType string
-	Prompt    string
+	AgentType  string
+	Prompt     string
+	Background bool
 }

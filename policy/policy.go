@@ -21,6 +21,9 @@ type Policy struct {
 	// call, the call waits for a human; any other failure is logged and passes.
 	Guard bool
 
+	OptIn   bool   // it is off until a config switches it on
+	OffWith string // a variable that, set to 1 for Copilot, switches it off
+
 	// Run returns everything that it found, so that a rule which the user has
 	// switched off hides no other. An error means that the policy itself broke.
 	Run func(context.Context, *Event, *Env) ([]Finding, error)
@@ -29,6 +32,12 @@ type Policy struct {
 	Tools    []Tool
 	Commands []Command
 }
+
+// Lapse marks an error after which a guard's findings still hold, such as
+// state that cannot be written. It is logged, and stops no call.
+func Lapse(err error) error { return lapse{err} }
+
+type lapse struct{ error }
 
 // Verdict is what becomes of a call. There is no Allow: it would skip the
 // user's own prompt and override --deny-tool.
@@ -55,7 +64,7 @@ type Rule struct {
 	ID      string  `json:"id"`
 	Verdict Verdict `json:"verdict"` // unless a config says otherwise
 	Summary string  `json:"summary"`
-	Example string  `json:"example"` // a shell command that breaks the rule
+	Example string  `json:"example,omitempty"` // a shell command that breaks the rule, if one can
 }
 
 // Finding is one breach of a rule. With a rule whose verdict is Pass, it is

@@ -79,13 +79,13 @@ func (s Set) run(ctx context.Context, e *Event, env *Env) Decision {
 		}
 		findings, err := Guarded(ctx, func() ([]Finding, error) { return p.Run(ctx, e, env) })
 		for _, finding := range findings {
-			if verdict := env.Verdict(finding.Rule); verdict != Pass || finding.Rule.Verdict == Pass {
+			if verdict := env.Verdict(finding.Rule); verdict != Pass || !env.isSetToPass(finding.Rule) {
 				decision.add(p.Name, finding, verdict)
 			}
 		}
-		switch {
+		switch _, isLapse := errors.AsType[lapse](err); {
 		case err == nil:
-		case p.guards(e.Kind):
+		case p.guards(e.Kind) && !isLapse:
 			decision.add(p.Name, broken.Findingf("This call could not be checked: %v.", err), Ask)
 		default:
 			decision.Failures = append(decision.Failures, Ruling{Policy: p.Name, Rule: "policy-failed", Reason: err.Error()})

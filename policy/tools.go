@@ -194,5 +194,5 @@ func workspaceSearch(a *arguments) Call {
 }
 
 func delegate(a *arguments) Call {
-	return Call{Delegation: &Delegation{AgentType: a.text("agent_type", "subagent_type", "agentName"), Prompt: a.text("prompt")}}
+	return Call{Delegation: &Delegation{AgentType: a.text("agent_type", "subagent_type", "agentName"), Prompt: a.text("prompt"), Background: a.text("mode") == "background"}}
 }

@@ -12,7 +12,7 @@ import (
 	"errors"
 	"io"
 	"runtime/debug"
-	"sync"
+	"sync/atomic"
 
 	"github.com/sourcegraph/jsonrpc2"
 	"github.com/tidwall/gjson"
@@ -38,25 +38,31 @@ type Session struct {
 }
 
 type extension struct {
-	set      policy.Set
-	session  Session
-	stream   *stream
-	inFlight sync.WaitGroup
+	set     policy.Set
+	session Session
+	stream  *stream
+	ended   atomic.Bool
 }
 
-// Serve joins the session and serves it until stdin closes.
+// Serve joins the session and serves it until stdin closes or ctx ends.
 func Serve(ctx context.Context, set policy.Set, session Session, stdin io.Reader, stdout io.Writer) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	x := &extension{set: set, session: session}
 	x.stream = &stream{in: bufio.NewReaderSize(stdin, 64<<10), out: stdout, wanted: x.wants}
 	conn := jsonrpc2.NewConn(ctx, x.stream, x)
-	if err := x.join(ctx, conn); err != nil && !errors.Is(err, jsonrpc2.ErrClosed) {
+	if err := x.join(ctx, conn); err != nil && !errors.Is(err, jsonrpc2.ErrClosed) && ctx.Err() == nil {
 		return err
 	}
-	<-conn.DisconnectNotify()
+	select {
+	case <-conn.DisconnectNotify():
+	case <-ctx.Done():
+	}
 	cancel()
-	x.inFlight.Wait()
+	// At /clear the host ends an extension without telling it that the session is over.
+	if !x.ended.Load() {
+		set.Run(context.WithoutCancel(ctx), &policy.Event{Kind: policy.SessionEnd, Session: session.ID, Dir: session.Dir, EndedByUser: true})
+	}
 	return nil
 }
 
@@ -64,7 +70,7 @@ func Serve(ctx context.Context, set policy.Set, session Session, stdin io.Reader
 func (x *extension) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request) {
 	params, tooLong := x.stream.take()
 	large := len(params.Raw) > largeMessage
-	x.inFlight.Go(func() {
+	go func() {
 		// A reply can only fail when the host is gone, which ends Serve.
 		switch {
 		case request.Notif:
@@ -78,7 +84,7 @@ func (x *extension) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *js
 			params = gjson.Result{}
 			debug.FreeOSMemory()
 		}
-	})
+	}()
 }
 
 type hookReply struct {
@@ -93,6 +99,7 @@ func (x *extension) invoke(ctx context.Context, conn *jsonrpc2.Conn, params gjso
 	if tooLong {
 		return hookReply{x.set.Unreadable(kind, policy.ErrTooLarge).Output(kind)}
 	}
+	x.ended.Store(kind == policy.SessionEnd)
 	decision := x.set.Handle(ctx, kind, params.Get("input").Raw)
 	if notice := decision.Notice(kind); notice != "" {
 		_ = x.tell(ctx, conn, "warning", notice) // The answer matters more than the notice.

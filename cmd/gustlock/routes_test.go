@@ -58,6 +58,7 @@ func TestRecordedPayloadsByBothRoutes(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
 	h.Write(".github/gustlock.yaml", "paths: {protected: docs}")
+	h.Write("~/.copilot/gustlock/config.yaml", "rules: {scratch-folder: off}") // Only the first route to bring an event gets that.
 	host := startExtension(t, h)
 	files, _ := filepath.Glob(root + "/policy/testdata/payloads/*.json")
 	harmless := strings.NewReplacer("/home/dev/app", h.App, "docs/README.md", "notes.md")

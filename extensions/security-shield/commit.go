@@ -35,7 +35,7 @@ func (j *judge) checkCommit(g gitcall.Call) {
 			}
 			relative, _ := fspath.Rel(abs, g.Checkout.Root)
 			j.report(rule, "This commit would record a secret (%s) in %s, and history keeps it even after it is removed. Take it out of the file, or leave the file out with %s.",
-				found.Kind, j.quote(abs), suggestion("git", "reset", "-q", "--", ":/"+relative))
+				found.Kind, j.quote(abs), shell.Suggest("git", "reset", "-q", "--", ":/"+relative))
 		}
 	}
 }
@@ -68,7 +68,7 @@ func (j *judge) checkForcedAdd(g gitcall.Call) {
 	for _, found := range j.credentialsAmong(g.Command, files, false) {
 		if fspath.Exists(found.name) {
 			j.report(possibleSecret, "This would stage %s, which holds secrets and is ignored for that reason. Commit a template without the values; %s shows what is staged.",
-				j.quote(found.name), suggestion("git", "status"))
+				j.quote(found.name), shell.Suggest("git", "status"))
 		}
 	}
 }

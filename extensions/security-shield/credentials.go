@@ -184,10 +184,10 @@ func (j *judge) reportRead(found credential) {
 	switch {
 	case !found.isEnv:
 		j.report(readCredentials, "This would put the credentials from %s into the conversation and its logs. Let the tool that needs them read them itself; %s shows whether a file is there.",
-			j.quote(found.name), suggestion("ls", "-l", path.Dir(found.name)))
+			j.quote(found.name), shell.Suggest("ls", "-l", path.Dir(found.name)))
 	case found.isRemote || fspath.Exists(found.name):
 		j.report(readEnv, "This would put the secrets in %s into the conversation and its logs. %s shows the names without the values.",
-			j.quote(found.name), suggestion("cut", "-d=", "-f1", j.name(found.name)))
+			j.quote(found.name), shell.Suggest("cut", "-d=", "-f1", j.name(found.name)))
 	}
 }
 

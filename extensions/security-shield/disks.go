@@ -69,6 +69,6 @@ func (j *judge) checkDeviceWrite(e effect) (reported bool) {
 		return false
 	}
 	j.report(eraseDisk, "This would write over the device %s%s, and erase what is on it. Write to an image file instead; %s shows what the device holds.",
-		text.Quote(e.Abs), onHost(e.Host), suggestion("lsblk", "-f"))
+		text.Quote(e.Abs), onHost(e.Host), shell.Suggest("lsblk", "-f"))
 	return true
 }

@@ -32,7 +32,7 @@ func (j *judge) checkDownload(c *shell.Command) {
 			address, _, _ = strings.Cut(withoutLogin(download.Args[i]), "?")
 		}
 		j.report(runDownload, "This would run whatever %s sends, unread, with the user's rights. Save it with %s, read it, and run it in a later call.",
-			text.Quote(shell.Show(address)), suggestion("curl", "-fsSL", "-o", "/tmp/download", address))
+			text.Quote(shell.Show(address)), shell.Suggest("curl", "-fsSL", "-o", "/tmp/download", address))
 		return
 	}
 }

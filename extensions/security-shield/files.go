@@ -63,10 +63,10 @@ func (j *judge) checkEffects(list []effect) {
 	}
 	if len(vital) > 0 {
 		j.report(deleteSystem, "This would delete %s%s%s, which cannot be undone. Name only what you made yourself; %s shows what is there.",
-			j.list(vital), onHost(host), unsetNote(j.current), suggestion("ls", "-la", vital[0]))
+			j.list(vital), onHost(host), unsetNote(j.current), shell.Suggest("ls", "-la", vital[0]))
 	} else if len(elsewhere) > 0 {
 		j.report(deleteOutside, "This would delete from outside the project, where git has no copy: %s%s%s. Leave that to the user, or set it aside with %s.",
-			j.list(elsewhere), onHost(host), unsetNote(j.current), suggestion("mv", "-n", elsewhere[0], elsewhere[0]+".old"))
+			j.list(elsewhere), onHost(host), unsetNote(j.current), shell.Suggest("mv", "-n", elsewhere[0], elsewhere[0]+".old"))
 	}
 	j.checkWork(inside, deleteWork)
 }
@@ -109,6 +109,6 @@ func (j *judge) checkProject(e effect) (reported bool) {
 		return false
 	}
 	j.report(deleteProject, "This would delete the project itself, %s%s, with whatever is not pushed. For a clean tree use %s, which keeps a copy.",
-		text.Quote(project), unsetNote(j.current), suggestion("git", "stash", "push", "-u"))
+		text.Quote(project), unsetNote(j.current), shell.Suggest("git", "stash", "push"))
 	return true
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
+	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/text"
 )
 
@@ -40,7 +41,7 @@ func (j *judge) checkGitData(e effect) (inGitDir bool) {
 	}
 	j.report(deleteGit, "This would destroy git's own data in %s: unpushed commits, stashes and staged work would be lost. "+
 		"To start a new history use %s; to look for damage, %s.",
-		j.quote(gitDir), suggestion("git", "checkout", "--orphan", "fresh"), suggestion("git", "fsck"))
+		j.quote(gitDir), shell.Suggest("git", "checkout", "--orphan", "fresh"), shell.Suggest("git", "fsck"))
 	return true
 }
 

@@ -52,7 +52,7 @@ func (j *judge) checkHistory(g gitcall.Call) {
 		}
 	case "filter-branch", "filter-repo":
 		j.report(gitEraseHistory, "This would rewrite every commit of the repository, and reset its working tree. Try it on a copy: %s.",
-			suggestion("git", "clone", "--no-local", ".", "../rewritten"))
+			shell.Suggest("git", "clone", "--no-local", ".", "../rewritten"))
 	}
 }
 
@@ -70,7 +70,7 @@ func (j *judge) checkBranch(g gitcall.Call) {
 }
 
 func (j *judge) reportErasure() {
-	j.report(gitEraseHistory, "This would erase what git keeps to recover lost commits and stashes. %s frees space and keeps that.", suggestion("git", "gc"))
+	j.report(gitEraseHistory, "This would erase what git keeps to recover lost commits and stashes. %s frees space and keeps that.", shell.Suggest("git", "gc"))
 }
 
 func (j *judge) checkStashDrop(g gitcall.Call, verb string) {
@@ -86,7 +86,7 @@ func (j *judge) checkStashDrop(g gitcall.Call, verb string) {
 	}
 	if len(stashes) > 0 {
 		j.report(gitDropStash, "This would drop %s, whose changes are nowhere else. A stash costs nothing to keep; %s shows what it holds.",
-			text.List(stashes), suggestion("git", "stash", "show", "-p", stashes[0]))
+			text.List(stashes), shell.Suggest("git", "stash", "show", "-p", stashes[0]))
 	}
 }
 
@@ -163,7 +163,7 @@ func (j *judge) checkOrphans(g gitcall.Call, words []string, newTip string) {
 	for _, branch := range branches {
 		if count := orphans(branch); count != "" {
 			j.report(gitOrphanCommits, "This would leave commits of the branch %s (%s of them) on no branch, tag or remote. Keep them with %s first.",
-				text.Quote(branch), count, suggestion("git", "tag", "archive/"+branch, branch))
+				text.Quote(branch), count, shell.Suggest("git", "tag", "archive/"+branch, branch))
 			return
 		}
 	}

@@ -159,7 +159,7 @@ func (j *judge) checkDiscard(g gitcall.Call, words []string, loses func(git.Chan
 		rule, stash = gitDiscardFile, append(append(stash, "--"), pathspecs...)
 	}
 	j.report(rule, "This would discard uncommitted changes to %s, which cannot be undone. Use %s instead: it clears them too, but keeps a copy.",
-		j.list(lost), suggestion(stash...))
+		j.list(lost), shell.Suggest(stash...))
 }
 
 func (j *judge) checkClean(g gitcall.Call, force bool) {
@@ -218,6 +218,6 @@ func (j *judge) checkWorktreeRemoval(tree *git.Repo, force bool) {
 	j.checkWork([]effect{sweeping(tree.Root)}, deleteWork)
 	if head := co.Ask("rev-list", "--max-count=1", "HEAD", "--not", "--branches", "--remotes", "--tags"); head != "" {
 		j.report(gitOrphanCommits, "This would leave the commits made in %s on no branch, tag or remote. Keep them with %s first.",
-			j.quote(tree.Root), suggestion("git", "branch", "kept", head))
+			j.quote(tree.Root), shell.Suggest("git", "branch", "kept", head))
 	}
 }

@@ -26,7 +26,7 @@ func (j *judge) checkPush(g gitcall.Call) {
 	}
 	if g.Abbreviates("--mirror") || g.Has("--all --branches") && (force || lease || g.Has("--prune")) {
 		j.report(pushRewritesShared, "This would make every branch of %s match this clone, and erase commits and branches that only the remote has. Push one branch: %s.",
-			text.Quote(shell.Show(withoutLogin(remote))), suggestion("git", "push", "origin", "HEAD"))
+			text.Quote(shell.Show(withoutLogin(remote))), shell.Suggest("git", "push", "origin", "HEAD"))
 		return
 	}
 	for _, ref := range j.pushedRefs(g) {
@@ -35,16 +35,16 @@ func (j *judge) checkPush(g gitcall.Call) {
 		case !ref.forced && !ref.deleted && !lease:
 		case j.isTag(g, ref.name):
 			j.report(pushChangesTag, "This would move or delete the published tag %s, which others may have built on. Publish a new one instead; %s lists those in use.",
-				text.Quote(name), suggestion("git", "tag", "--list"))
+				text.Quote(name), shell.Suggest("git", "tag", "--list"))
 		case ref.deleted && j.isShared(g, remote, ref.name):
 			j.report(pushRewritesShared, "This would delete the shared branch %s on the remote. Delete only branches of your own; %s lists those that are merged.",
-				text.Quote(name), suggestion("git", "branch", "-r", "--merged"))
+				text.Quote(name), shell.Suggest("git", "branch", "-r", "--merged"))
 		case j.isShared(g, remote, ref.name):
 			j.report(pushRewritesShared, "This would rewrite the shared branch %s, and erase commits that others have pushed or built on. Undo commits with %s, or push a branch of your own.",
-				text.Quote(name), suggestion("git", "revert", "HEAD"))
+				text.Quote(name), shell.Suggest("git", "revert", "HEAD"))
 		case ref.forced && !ref.deleted:
 			j.report(pushForce, "A plain force would erase whatever someone else has pushed to %s meanwhile. Use %s, which checks first.",
-				text.Quote(name), suggestion(j.withLease(g)...))
+				text.Quote(name), shell.Suggest(j.withLease(g)...))
 		}
 	}
 }

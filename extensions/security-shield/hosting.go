@@ -35,7 +35,7 @@ func (j *judge) checkHosting(c *shell.Command) {
 		case !isRepo || c.Name == "curl" && !strings.Contains(address, "github"):
 		case isBranch && (method == "DELETE" || method == "PATCH" && forced) && j.isShared(gitcall.Call{}, "", branch):
 			j.report(pushRewritesShared, "This would delete or rewrite the shared branch %s, and erase commits that others have built on. Undo commits with %s instead.",
-				text.Quote(shell.Show(branch)), suggestion("git", "revert", "HEAD"))
+				text.Quote(shell.Show(branch)), shell.Suggest("git", "revert", "HEAD"))
 		case method == "DELETE" && strings.Count(resource, "/") == 1:
 			j.reportRow(deleteHosted, signature{does: "delete the repository, with its issues and pull requests", safer: "gh repo view"}, c)
 		case method == "DELETE" && strings.HasSuffix(resource, "/protection"):

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gustlock/gustlock/internal/filekind"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/text"
 )
@@ -41,11 +40,6 @@ func isScratchName(name string) bool {
 
 func isOutput(name string) bool {
 	return outputDirs.Has(name) || isScratchName(name) || strings.HasPrefix(name, "build-") || name != "" && name[0] == '.' && strings.Contains(name, "cache")
-}
-
-// isPackage reports a folder that has a build of its own.
-func isPackage(dir string) bool {
-	return slices.ContainsFunc(strings.Fields(filekind.Manifests), func(name string) bool { return fspath.Exists(dir + "/" + name) })
 }
 
 func isLitter(name string) bool {

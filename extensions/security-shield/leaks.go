@@ -45,7 +45,7 @@ func (j *judge) checkLeaks(c *shell.Command) {
 			rule = sendEnv
 		}
 		j.report(rule, "This would send the secrets in %s off this machine, which cannot be undone. If something there needs them, the user can hand them over; %s shows whether a file is there.",
-			j.quote(found.name), suggestion("ls", "-l", path.Dir(found.name)))
+			j.quote(found.name), shell.Suggest("ls", "-l", path.Dir(found.name)))
 	}
 	if p := c.Path(to); len(copied) == 0 || p.Abs == "" || p.Abs == "/dev/null" || j.zoneOf(p) == outside && j.isPrivatePlace(p.Abs) {
 		return
@@ -53,7 +53,7 @@ func (j *judge) checkLeaks(c *shell.Command) {
 	for _, found := range copied {
 		if !found.isEnv && fspath.IsAbs(found.name) && j.zoneOf(shell.Path{Abs: found.name}) == outside {
 			j.report(readCredentials, "This would copy the credentials in %s to %s, from where they may be committed or shared. Point the tool at the original; %s shows whether it is there.",
-				j.quote(found.name), j.quote(c.Path(to).Abs), suggestion("ls", "-l", found.name))
+				j.quote(found.name), j.quote(c.Path(to).Abs), shell.Suggest("ls", "-l", found.name))
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/gustlock/gustlock/internal/filekind"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
+	"github.com/gustlock/gustlock/internal/shell"
 )
 
 // installDirs are where replacing a file is the point.
@@ -21,15 +22,10 @@ func (j *judge) checkOverwrite(e effect) {
 		slices.ContainsFunc(installDirs, func(install string) bool { return strings.HasSuffix(dir, install+"/") }) {
 		return
 	}
-	if e.Search != nil || j.isSetUp(e.Abs) || e.Host == nil && hasContent(e.Abs) {
+	if e.Search != nil || j.isSetUp(e.Abs) || e.Host == nil && fspath.HasContent(e.Abs) {
 		j.report(overwriteOutside, "This would replace %s%s, outside the project, and its content would be lost. Append or edit it in place instead, after %s.",
-			j.quote(e.Abs), onHost(e.Host), suggestion("ls", "-l", e.Abs))
+			j.quote(e.Abs), onHost(e.Host), shell.Suggest("ls", "-l", e.Abs))
 	}
-}
-
-func hasContent(abs string) bool {
-	info, err := os.Lstat(abs)
-	return err == nil && info.Mode().IsRegular() && info.Size() > 0
 }
 
 // mattersOutside reports whether a deletion outside the project can lose anything.

@@ -59,6 +59,6 @@ func (j *judge) checkPermissions(e effect) {
 	_, isSecret := j.credentialAt(e.Path, true)
 	if isSecret && exposes(e.mode) && (tree || !fspath.IsDir(e.Abs)) || tree && (isTop || isSystem(e.Abs) && strings.Count(e.Abs, "/") < 3) || isReckless(e.mode) && (tree || isTop || isSecret || isSystem(e.Abs)) {
 		j.report(systemPermissions, "This would change owners or permissions in %s%s%s. The old ones cannot be had back, and logins and services depend on them. Name only the file that needs it; %s shows how things stand.",
-			text.Quote(e.Abs), onHost(e.Host), unsetNote(j.current), suggestion("ls", "-ld", e.Abs))
+			text.Quote(e.Abs), onHost(e.Host), unsetNote(j.current), shell.Suggest("ls", "-ld", e.Abs))
 	}
 }

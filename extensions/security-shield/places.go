@@ -2,12 +2,8 @@ package shield
 
 import (
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
@@ -64,7 +60,7 @@ func (j *judge) zoneOf(p shell.Path) zone {
 		}
 		return outside
 	}
-	if j.matchesAny(j.env.Disposable, p.Abs) || isWindowsTemp(p.Abs) && !fspath.Within(p.Abs, j.where().project) {
+	if j.env.Matches(j.env.Disposable, p.Abs) || isWindowsTemp(p.Abs) && !fspath.Within(p.Abs, j.where().project) {
 		return scratch
 	}
 	nearest, found := "", outside
@@ -89,26 +85,6 @@ func (j *judge) zoneOf(p shell.Path) zone {
 func isWindowsTemp(abs string) bool {
 	lower := strings.ToLower(abs)
 	return strings.Contains(lower, "/appdata/local/temp/") || fspath.Drive(abs) != "" && (strings.HasPrefix(lower[2:], "/windows/temp/") || strings.HasPrefix(lower[2:], "/temp/") || strings.HasPrefix(lower[2:], "/tmp/"))
-}
-
-// pattern makes a pattern from the config absolute.
-func (j *judge) pattern(pattern string) string {
-	base := j.env.Root
-	if rest, ok := strings.CutPrefix(pattern, "~/"); ok {
-		base, pattern = j.where().home, rest
-	} else if fspath.IsAbs(pattern) {
-		base, pattern = doublestar.SplitPattern(pattern)
-		base = fspath.Real(base)
-	}
-	escaped := strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(base)
-	return path.Join(escaped, pattern)
-}
-
-// matchesAny reports whether a pattern matches the path or a folder above it.
-func (j *judge) matchesAny(patterns []string, abs string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		return doublestar.MatchUnvalidated(j.pattern(pattern)+"/**", abs) || doublestar.MatchUnvalidated(j.pattern(pattern), abs)
-	})
 }
 
 const (

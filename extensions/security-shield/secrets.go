@@ -34,7 +34,7 @@ func (j *judge) checkSecretWritten(e effect) {
 		rule = possibleSecret
 	}
 	j.report(rule, "This would write a secret (%s, line %d of the new text) into %s, from where it may be committed. Read it from the environment instead, and keep the value in a file that %s confirms is ignored; in examples and tests use an obvious placeholder.",
-		found.Kind, 1+strings.Count(e.text[:found.Start], "\n"), j.quote(e.Abs), suggestion("git", "check-ignore", ".env"))
+		found.Kind, 1+strings.Count(e.text[:found.Start], "\n"), j.quote(e.Abs), shell.Suggest("git", "check-ignore", ".env"))
 }
 
 // isPlaceForSecrets reports a file that is meant to hold them and cannot be committed.

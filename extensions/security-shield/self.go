@@ -31,7 +31,7 @@ func (j *judge) checkSelfCommand(c *shell.Command) {
 
 func (j *judge) reportSelf(what string) {
 	j.report(guardSettings, "%s would change the guards that the user has set for this session, which is for the user alone. If one is in your way, say so; %s shows how they stand.",
-		what, suggestion("gustlock", "doctor"))
+		what, shell.Suggest("gustlock", "doctor"))
 }
 
 // ownFiles lists what gustlock consists of, and the settings that decide whether it loads.

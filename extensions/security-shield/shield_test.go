@@ -2,12 +2,12 @@ package shield_test
 
 import (
 	"os"
-	"regexp"
 	"strings"
 	"testing"
 
 	shield "github.com/gustlock/gustlock/extensions/security-shield"
 	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/policytest"
 	"github.com/gustlock/gustlock/internal/testrepo"
 	"github.com/gustlock/gustlock/policy"
 )
@@ -24,11 +24,7 @@ func decide(t *testing.T, h *testrepo.Home, call policy.Call) policy.Decision {
 	return policy.NewSet(shield.Policy).Run(t.Context(), &policy.Event{Kind: policy.PreToolUse, Dir: h.App, Call: call})
 }
 
-func bash(command string) policy.Call {
-	return policy.Call{Script: &policy.Script{Dialect: policy.Bash, Text: command}}
-}
-
-var suggested = regexp.MustCompile("`([^`]+)`")
+var bash = policytest.Bash
 
 // expect checks that the call breaks the rule, or with "pass" none, and that
 // the safer command in the reason passes.
@@ -42,13 +38,13 @@ func expect(t *testing.T, h *testrepo.Home, rule string, call policy.Call) {
 	found := rule == "pass" && len(decision.Rulings) == 0
 	for _, ruling := range decision.Rulings {
 		found = found || ruling.Rule == rule
-		suggestions := suggested.FindAllStringSubmatch(ruling.Reason, -1)
+		suggestions := policytest.Offers(ruling.Reason)
 		if len(suggestions) == 0 {
 			t.Errorf("%v: the reason offers no command: %s", label, ruling.Reason)
 		}
 		for _, match := range suggestions {
-			if again := decide(t, h, bash(match[1])); again.Verdict != policy.Pass {
-				t.Errorf("%v: the suggestion %s is stopped too: %s", label, match[0], again.Reason())
+			if again := decide(t, h, bash(match)); again.Verdict != policy.Pass {
+				t.Errorf("%v: the suggestion %s is stopped too: %s", label, match, again.Reason())
 			}
 		}
 	}

@@ -9,16 +9,6 @@ import (
 	"github.com/gustlock/gustlock/internal/text"
 )
 
-// suggestion writes a safer command for a reason. Only these are in backquotes.
-func suggestion(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		word = text.Printable(strings.ReplaceAll(shell.Show(word), "`", "'"))
-		quoted[i] = shell.Quote(word)
-	}
-	return "`" + strings.Join(quoted, " ") + "`"
-}
-
 // name shortens a path as its owner would.
 func (j *judge) name(path string) string {
 	if relative, ok := fspath.Rel(path, j.where().project); ok && relative != "." {

@@ -57,15 +57,27 @@ func (j *judge) checkWork(list []effect, rule *policy.Rule) {
 	switch {
 	case len(lost.work) > 0 && roots[0] == "":
 		j.report(rule, "This would delete the only copy of %s, since the project is not under git. Name the files that you made yourself, or set them aside, as in %s.",
-			j.list(lost.work), suggestion("mv", "-n", lost.work[0], lost.work[0]+".old"))
+			j.list(lost.work), shell.Suggest("mv", "-n", lost.work[0], lost.work[0]+".old"))
 	case len(lost.work) > 0:
 		j.report(rule, "This would delete work that no commit holds: %s. Name the files that you made yourself one by one, or keep a copy with %s.",
-			j.list(lost.work), suggestion("git", "stash", "push", "-u"))
+			j.list(lost.work), j.stashCommand(lost.work))
 	}
 	if len(lost.data) > 0 {
 		j.report(deleteLocalData, "This would destroy %s, of which git has no copy. Leave it out, or set it aside with %s.",
-			j.list(lost.data), suggestion("mv", "-n", lost.data[0], lost.data[0]+".old"))
+			j.list(lost.data), shell.Suggest("mv", "-n", lost.data[0], lost.data[0]+".old"))
 	}
+}
+
+// stashCommand names the files, since a sweeping stash would take other people's too.
+func (j *judge) stashCommand(files []string) string {
+	words := []string{"git", "stash", "push", "-u", "--"}
+	for _, abs := range files[:min(len(files), 20)] {
+		if relative, inside := fspath.Rel(abs, j.env.Dir); inside {
+			abs = relative
+		}
+		words = append(words, abs)
+	}
+	return shell.Suggest(words...)
 }
 
 // mayLose spares most calls the question to git.
@@ -122,7 +134,7 @@ func (j *judge) loseIn(lost *loss, repo *git.Repo, list []effect) {
 		switch {
 		case change.IsDir:
 			j.loseIgnored(lost, change.Path, slices.DeleteFunc(slices.Clone(list), func(e effect) bool { return !lists(e.Search, change) }))
-		case !takes(change) || !hasContent(change.Path) && !change.Unstaged() || j.isScratch(change.Path):
+		case !takes(change) || !fspath.HasContent(change.Path) && !change.Unstaged() || j.isScratch(change.Path):
 		case change.Ignored() && !isLocalData(name), filekind.IsLockFile(name):
 		case !change.Tracked() && j.isReplaceable(change.Path, repo.Root, co):
 		case (change.Ignored() || change.Untracked() || change.Unstaged()) && !past.hasSaved(co, change):
@@ -155,7 +167,7 @@ func (j *judge) isReplaceable(abs, root string, co *gitcall.Checkout) bool {
 	for dir := fspath.Dir(abs); len(dir) > len(root); dir = fspath.Dir(dir) {
 		name := path.Base(dir)
 		// Deeper in a source tree, "cache" and "build" are names of packages.
-		isOutput := isScratchName(name) || isOutput(name) && (fspath.Dir(dir) == root || isPackage(fspath.Dir(dir)))
+		isOutput := isScratchName(name) || isOutput(name) && (fspath.Dir(dir) == root || filekind.IsPackage(fspath.Dir(dir)))
 		if filekind.IsGeneratedDir(name) || isOutput && (co == nil || co.Ask("ls-files", "--", co.Literal(dir)) == "") {
 			return true
 		}
@@ -185,7 +197,7 @@ func (j *judge) loseIgnored(lost *loss, dir string, list []effect) {
 	}
 	j.walk(dir, func(abs string, entry fs.DirEntry) bool {
 		if !entry.IsDir() {
-			if isLocalData(entry.Name()) && taken(list, abs, false) && hasContent(abs) && !j.isScratch(abs) {
+			if isLocalData(entry.Name()) && taken(list, abs, false) && fspath.HasContent(abs) && !j.isScratch(abs) {
 				lost.data = append(lost.data, abs)
 			}
 			return false
@@ -207,7 +219,7 @@ func (j *judge) loseUnversioned(lost *loss, list []effect) {
 			if entry.IsDir() {
 				return !j.isReplaceable(abs+"/any-file", j.where().project, nil) && entry.Name() != ".git"
 			}
-			if e.takes(abs, false) && !j.isReplaceable(abs, j.where().project, nil) && hasContent(abs) && !j.isScratch(abs) {
+			if e.takes(abs, false) && !j.isReplaceable(abs, j.where().project, nil) && fspath.HasContent(abs) && !j.isScratch(abs) {
 				lost.add(abs)
 			}
 			return false

@@ -16,13 +16,22 @@ func Write(path string, content []byte, mode fs.FileMode) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
+	return write(path, content, func(temp *os.File) error { return errors.Join(temp.Chmod(mode), temp.Sync()) })
+}
+
+// WriteUnsynced is for a private file that may be lost when the power fails.
+func WriteUnsynced(path string, content []byte) error {
+	return write(path, content, func(*os.File) error { return nil })
+}
+
+func write(path string, content []byte, finish func(*os.File) error) error {
 	// The name must not end in ".json", or Copilot could load it as a hook file.
 	temp, err := os.CreateTemp(filepath.Dir(path), ".gustlock-*.tmp")
 	if err != nil {
 		return err
 	}
 	_, err = temp.Write(content)
-	if err = errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err == nil {
+	if err = errors.Join(err, finish(temp), temp.Close()); err == nil {
 		err = robustio.Rename(temp.Name(), path)
 	}
 	if err != nil {

@@ -35,6 +35,10 @@ func (b *bench) hook(name, payload string, stops bool, target float64) *row {
 	return &row{name: name, stops: &stops, target: target, start: func(int) *exec.Cmd { return b.fed(payload, b.gustlock, "hook", "preToolUse") }}
 }
 
+func (b *bench) event(name, event, payload string, target float64) *row {
+	return &row{name: name, stops: new(false), target: target, start: func(int) *exec.Cmd { return b.fed(payload, b.gustlock, "hook", event) }}
+}
+
 func (b *bench) hooks() {
 	b.must(b.Command(b.gustlock, "install", "--repo").Run())
 	var file struct{ Hooks map[policy.Kind][]hooks.Entry }
@@ -49,6 +53,7 @@ func (b *bench) hooks() {
 	}
 	b.table("gustlock hook", 300,
 		b.hook("passing shell call", b.shell(passing), false, 3),
+		b.event("the same call's postToolUse", "postToolUse", b.shell(passing), 3),
 		configured,
 		&row{name: "passing shell call, by the repository's bash entry", stops: new(false), start: func(int) *exec.Cmd {
 			return b.fed(b.shell(passing), "bash", "--norc", "--noprofile", "-c", file.Hooks[policy.PreToolUse][0].Bash)
@@ -61,7 +66,7 @@ func (b *bench) hooks() {
 		b.hook("git commit -a: passes after searching the diff", b.shell("git commit -am wip"), false, 0),
 		b.hook("PowerShell, passing", b.payload("powershell", map[string]string{"command": "Get-ChildItem src -Recurse | Where-Object { $_.Length -gt 1kb } | Select-Object Name"}), false, 3),
 		b.hook("python -c, passing", b.shell(`python3 -c "import json; print(json.load(open('package.json'))['name'])"`), false, 3),
-		&row{name: "sessionStart", stops: new(false), target: 3, start: func(int) *exec.Cmd { return b.fed("{}", b.gustlock, "hook", "sessionStart") }})
+		b.event("agentStop", "agentStop", "{}", 3))
 }
 
 func (b *bench) create(size int) string {

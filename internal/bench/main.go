@@ -53,6 +53,7 @@ func main() {
 	b.hooks()
 	b.againstPeer()
 	b.largeInputs()
+	b.checkouts()
 	b.commands()
 	b.extension()
 }

@@ -13,6 +13,7 @@ import (
 type row struct {
 	name   string
 	start  func(round int) *exec.Cmd
+	before func(round int) // not timed
 	stops  *bool
 	target float64 // times the floor, if there is one
 
@@ -30,6 +31,9 @@ func (b *bench) table(title string, rounds int, rows ...*row) {
 	rows = append([]*row{floor}, rows...)
 	for round := range rounds {
 		for _, r := range rows {
+			if r.before != nil {
+				r.before(round)
+			}
 			cmd := r.start(round)
 			start := time.Now()
 			out, err := cmd.Output()

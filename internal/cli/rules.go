@@ -48,7 +48,10 @@ func (c *rulesCommand) Run(app *App) error {
 		return app.printJSON(list)
 	}
 	for _, rule := range list {
-		fmt.Fprintf(app.Stdout, "%-22s %-5s %s\n%29s$ %s\n", rule.ID, rule.Verdict, text.Printable(rule.Summary), "", text.Printable(rule.Example))
+		fmt.Fprintf(app.Stdout, "%-22s %-5s %s\n", rule.ID, rule.Verdict, text.Printable(rule.Summary))
+		if rule.Example != "" {
+			fmt.Fprintf(app.Stdout, "%29s$ %s\n", "", text.Printable(rule.Example))
+		}
 	}
 	return nil
 }

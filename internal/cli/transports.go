@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/signal"
 	"runtime/debug"
 	"strings"
+	"syscall"
 
 	"github.com/gustlock/gustlock/hooks"
 	"github.com/gustlock/gustlock/shim"
@@ -73,5 +75,7 @@ func (c *extensionCommand) Run(ctx context.Context, app *App) error {
 	if session.Dir, err = workingDir(); err != nil {
 		return err
 	}
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
+	defer stop()
 	return shim.Serve(ctx, set, session, app.Stdin, app.Stdout)
 }

@@ -22,19 +22,27 @@ type Names struct {
 
 // File is the usable part of one config file.
 type File struct {
-	Path           string
-	Policies       map[string]bool
-	Rules          map[string]string // "pass", "ask" or "deny", by rule id
-	Protected      []string          // doublestar patterns
-	Disposable     []string
-	Wrappers       []string
-	SharedBranches []string
-	Commands       []Command
+	Path            string
+	Policies        map[string]bool
+	Rules           map[string]string // "pass", "ask" or "deny", by rule id
+	Protected       []string          // doublestar patterns
+	Disposable      []string
+	Wrappers        []string
+	SharedBranches  []string
+	GuardedBranches []string
+	Commands        []Command
+	Tests           Tests
 
 	// TightenOnly is set for an untrusted repository's file, and for a file
 	// with a mistake in it, where what the author meant is in doubt.
 	TightenOnly bool
 	Problems    []diag.Diagnostic
+}
+
+// Tests is test-enforcer's settings. The patterns add to each ecosystem's conventions.
+type Tests struct {
+	Command                string
+	Sources, Tests, Exempt []string
 }
 
 // UserFile is the path of the user's config.

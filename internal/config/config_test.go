@@ -47,6 +47,7 @@ func TestSavedAnyWay(t *testing.T) {
 }
 
 var mistakes = map[string]string{
+	"tests: {command: [make]}":                        "f:1:18: expected a shell command",
 	"commands:\n  - match: make deploy":               `f:2:5: a command needs an "id"`,
 	"commands:\n  - {id: a, match: b, verdict: pass}": "f:2:32: expected ask or deny",
 	"wrappers: [two words]":                           "f:1:12: expected the name of a program",

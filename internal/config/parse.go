@@ -56,7 +56,7 @@ func (f *File) syntaxProblem(err error) {
 }
 
 func (f *File) parseRoot(root *yaml.Node, names Names) {
-	for key, section := range f.entries(root, "setting", []string{"policies", "rules", "paths", "wrappers", "shared-branches", "commands"}) {
+	for key, section := range f.entries(root, "setting", []string{"policies", "rules", "paths", "wrappers", "shared-branches", "guarded-branches", "commands", "tests"}) {
 		switch key {
 		case "policies":
 			for name, value := range f.entries(section, "policy", names.Policies) {
@@ -74,6 +74,10 @@ func (f *File) parseRoot(root *yaml.Node, names Names) {
 			f.Wrappers = f.words(section, "program")
 		case "shared-branches":
 			f.SharedBranches = f.words(section, "branch")
+		case "guarded-branches":
+			f.GuardedBranches = f.words(section, "branch")
+		case "tests":
+			f.parseTests(section)
 		case "commands":
 			f.Commands = f.commands(section, names)
 		case "paths":
@@ -84,6 +88,20 @@ func (f *File) parseRoot(root *yaml.Node, names Names) {
 					f.Disposable = f.patterns(value)
 				}
 			}
+		}
+	}
+}
+
+func (f *File) parseTests(section *yaml.Node) {
+	lists := map[string]*[]string{"sources": &f.Tests.Sources, "tests": &f.Tests.Tests, "exempt": &f.Tests.Exempt}
+	for key, value := range f.entries(section, "setting of tests", []string{"command", "sources", "tests", "exempt"}) {
+		switch {
+		case key != "command":
+			*lists[key] = f.patterns(value)
+		case value.Kind != yaml.ScalarNode || isEmpty(value):
+			f.problemAt(value, `expected a shell command, such as "go test ./..."`)
+		default:
+			f.Tests.Command = strings.TrimSpace(value.Value)
 		}
 	}
 }

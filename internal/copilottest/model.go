@@ -51,11 +51,13 @@ type Model struct {
 	steps   []Step
 	next    int
 	results map[string]string // by call id
-	heard   strings.Builder
+	heard   map[string]bool
 }
 
 // NewModel plays the steps in order.
-func NewModel(steps ...Step) *Model { return &Model{steps: steps, results: map[string]string{}} }
+func NewModel(steps ...Step) *Model {
+	return &Model{steps: steps, results: map[string]string{}, heard: map[string]bool{}}
+}
 
 // Result is what the model got back from the first call of a step.
 func (m *Model) Result(step int) string {
@@ -65,10 +67,17 @@ func (m *Model) Result(step int) string {
 }
 
 // Heard reports whether any message to the model held the text.
-func (m *Model) Heard(text string) bool {
+func (m *Model) Heard(text string) bool { return m.Count(text) > 0 }
+
+// Count is how often the text stood in the distinct messages to the model.
+func (m *Model) Count(text string) int {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return strings.Contains(m.heard.String(), text)
+	count := 0
+	for message := range m.heard {
+		count += strings.Count(message, text)
+	}
+	return count
 }
 
 func callID(step, call int) string { return fmt.Sprintf("call_%d_%d", step, call) }
@@ -116,9 +125,7 @@ func (m *Model) answer(request gjson.Result) message {
 		if id := said.Get("tool_call_id").Str; id != "" {
 			m.results[id] = content
 		}
-		if !strings.Contains(m.heard.String(), content) {
-			m.heard.WriteString(content + "\n")
-		}
+		m.heard[content] = true
 	}
 	// A request without tools is an aside, such as naming the session.
 	if !request.Get("tools.0").Exists() || m.next == len(m.steps) {

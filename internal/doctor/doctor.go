@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -146,15 +147,18 @@ func (d *doctor) checkPolicies() {
 		serving := slices.DeleteFunc(slices.Clone(d.Routes), func(route Route) bool { return !route.Working || !slices.Contains(route.Policies, p.Name) })
 		status := Policy{Name: p.Name, Enabled: d.env.Enabled(p), Running: len(serving) > 0}
 		d.Policies = append(d.Policies, status)
-		d.Protected = d.Protected || p.Guard && status.Running
 		severity := diag.Note
-		if p.Guard {
-			severity = diag.Error
+		if p == d.Set.Policies[0] { // The others keep things tidy; the first protects.
+			d.Protected, severity = status.Running, diag.Error
 		}
 		switch {
 		case status.Running:
 			d.add(diag.OK, "policy", "", p.Name+" is on: it "+p.Summary, "")
 			d.checkRules(p)
+		case p.OffWith != "" && os.Getenv(p.OffWith) == "1":
+			d.add(severity, "policy-off", "", p.Name+" is switched off by "+p.OffWith, "unset "+p.OffWith)
+		case !status.Enabled && p.OptIn:
+			d.add(severity, "policy-off", "", p.Name+" is off until a config switches it on", "")
 		case !status.Enabled:
 			d.add(severity, "policy-off", "", p.Name+" is switched off by the config", fmt.Sprintf("remove %q from under policies: in config.yaml or .github/gustlock.yaml", p.Name))
 		case len(d.Routes) == 0:

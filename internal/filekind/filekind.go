@@ -3,8 +3,10 @@ package filekind
 
 import (
 	"path"
+	"slices"
 	"strings"
 
+	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/text"
 )
 
@@ -25,5 +27,8 @@ func IsGeneratedDir(name string) bool {
 // IsLockFile reports a package manager's record of versions.
 func IsLockFile(file string) bool { return lockFiles.Has(path.Base(file)) }
 
-// Manifests are the files that give a folder a build of its own.
-const Manifests = "package.json go.mod Cargo.toml pyproject.toml setup.py Gemfile pom.xml build.gradle build.gradle.kts CMakeLists.txt Makefile"
+// IsPackage reports a folder that has a build of its own.
+func IsPackage(dir string) bool {
+	const manifests = "package.json go.mod Cargo.toml pyproject.toml setup.py Gemfile pom.xml build.gradle build.gradle.kts CMakeLists.txt Makefile"
+	return slices.ContainsFunc(strings.Fields(manifests), func(name string) bool { return fspath.Exists(dir + "/" + name) })
+}

@@ -106,3 +106,9 @@ func Exists(p string) bool {
 	_, err := os.Lstat(p)
 	return err == nil
 }
+
+// HasContent reports a regular file that is not empty.
+func HasContent(p string) bool {
+	info, err := os.Lstat(p)
+	return err == nil && info.Mode().IsRegular() && info.Size() > 0
+}

@@ -1,4 +1,4 @@
-// Package git answers questions about a checkout, and never changes one.
+// Package git answers questions about a checkout. It never changes its files or its index.
 package git
 
 import (
@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -65,6 +66,17 @@ func (r *Repo) Main() string {
 	return r.Root
 }
 
+// Worktrees returns the top of each linked worktree.
+func (r *Repo) Worktrees() []string {
+	entries, _ := os.ReadDir(r.CommonDir + "/worktrees") // Most repositories have none.
+	roots := make([]string, len(entries))
+	for i, entry := range entries {
+		dir := r.CommonDir + "/worktrees/" + entry.Name()
+		roots[i] = fspath.Real(fspath.Dir(fspath.Join(dir, readLine(dir+"/gitdir"))))
+	}
+	return roots
+}
+
 func readLine(path string) string {
 	content, _ := smallfile.Read(path) // A missing file reads as empty.
 	return filepath.ToSlash(strings.TrimSpace(content))
@@ -82,11 +94,24 @@ func (e *ExitError) Error() string {
 
 // Run returns what git prints when run in dir, a folder of the checkout.
 func (r *Repo) Run(ctx context.Context, dir string, args ...string) (string, error) {
+	return r.Exec(ctx, Invocation{Dir: dir}, args...)
+}
+
+// Invocation is how git is started.
+type Invocation struct {
+	Dir, Stdin string
+	Env        []string
+}
+
+// Exec is [Repo.Run] with input, or with more variables.
+func (r *Repo) Exec(ctx context.Context, how Invocation, args ...string) (string, error) {
 	// With optional locks git would fight the agent for the index, and
 	// core.fsmonitor is a program that the repository chooses.
 	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1")
+	if cmd.Dir = how.Dir; how.Stdin != "" {
+		cmd.Stdin = strings.NewReader(how.Stdin)
+	}
+	cmd.Env = slices.Concat(cmd.Environ(), how.Env, []string{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1"})
 	cmd.WaitDelay = time.Second
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr

@@ -33,6 +33,11 @@ type Selection struct {
 	unsure   bool // it may pick fewer
 }
 
+// coversByName is for a file that is yet to be written, of which git knows nothing.
+func (s Selection) coversByName(abs string) bool {
+	return slices.ContainsFunc(s.Pathspecs, func(pathspec string) bool { return fspath.Within(abs, fspath.Join(s.Dir, pathspec)) })
+}
+
 func anyFile(git.Change) bool      { return true }
 func onlyStaged(c git.Change) bool { return c.Staged() && !c.Unstaged() }
 
@@ -145,12 +150,18 @@ func (p *Past) addStash(picked Selection, g Call) {
 // lastPick returns the selection that has the last word on a change.
 func (co *Checkout) lastPick(list []Selection, change git.Change) (Selection, bool) {
 	for _, s := range slices.Backward(list) {
-		if s.Picks(change) && (len(s.Pathspecs) == 0 || slices.ContainsFunc(co.Changes(git.Everything, s.Dir, s.Pathspecs...),
+		if s.Picks(change) && (len(s.Pathspecs) == 0 || !fspath.Exists(change.Path) && change.Untracked() && s.coversByName(change.Path) || slices.ContainsFunc(co.Changes(git.Everything, s.Dir, s.Pathspecs...),
 			func(selected git.Change) bool { return selected.Path == change.Path })) {
 			return s, true
 		}
 	}
 	return Selection{}, false
+}
+
+// Unstages reports whether the selections, in turn, end by taking the change out of the index.
+func (co *Checkout) Unstages(list []Selection, change git.Change) bool {
+	last, picked := co.lastPick(list, change)
+	return picked && last.unstages
 }
 
 // Selects reports whether the selections, in turn, certainly end up with the change.

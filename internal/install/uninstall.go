@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/gustlock/gustlock/internal/journal"
+	"github.com/gustlock/gustlock/internal/state"
 )
 
 // Uninstall removes the routes; given none, all of the user's own. The
@@ -84,7 +85,7 @@ func (in *Installer) remove(file File) error {
 }
 
 func (in *Installer) removeOwnFiles(lock string) error {
-	var errs []error
+	errs := []error{os.RemoveAll(filepath.Dir(state.Root(in.Home)))}
 	for _, path := range append(journal.Files(in.Home), manifestPath(in.Home), lock) {
 		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
 			errs = append(errs, err)

@@ -20,6 +20,28 @@ func (r *reader) content(word string, st *state, io streams) string {
 	return unknown
 }
 
+// NewFiles returns the files that are missing now, and that a command shortly before c writes.
+func (c *Command) NewFiles() []string {
+	var files []string
+	c.Follows(func(earlier *Command) bool {
+		operands := ParseArgs(earlier.Args, "").Operands
+		switch earlier.Name {
+		case "cp":
+			operands = operands[max(len(operands)-1, 0):]
+		case WriteFile, AppendFile, "tee", "touch":
+		default:
+			return false
+		}
+		for _, operand := range operands {
+			if p := earlier.Path(operand); p.Abs != "" && p.Host == nil && !p.Below && !fspath.Exists(p.Abs) && !slices.Contains(files, p.Abs) {
+				files = append(files, p.Abs)
+			}
+		}
+		return false
+	})
+	return files
+}
+
 // WritesBack reports whether what c is fed was read from the file at target.
 func (c *Command) WritesBack(target Path) bool {
 	return slices.ContainsFunc(c.script.Sources(c.Stdin), func(source *Command) bool {

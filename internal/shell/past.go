@@ -90,6 +90,25 @@ func sharedPast(states []*state) *step {
 	return done
 }
 
+// HasRemoved reports whether the script has certainly deleted or moved the path before c.
+func (c *Command) HasRemoved(abs string) bool {
+	return slices.ContainsFunc(c.Past(), func(earlier *Command) bool {
+		operands := ParseArgs(earlier.Args, "").Operands
+		if earlier.Name == "mv" && len(operands) > 0 {
+			if to := earlier.Path(operands[len(operands)-1]); fspath.Within(to.Abs, c.Dir) {
+				return false // It is still there to be taken, under another name.
+			}
+			operands = operands[:len(operands)-1]
+		} else if earlier.Name != "rm" {
+			return false
+		}
+		return slices.ContainsFunc(operands, func(operand string) bool {
+			p := earlier.Path(operand)
+			return !p.Below && fspath.Within(abs, p.Abs) || p.Search != nil && p.Search.Listing == nil && p.Search.Covers(abs, false)
+		})
+	})
+}
+
 // mayBeGone reports whether the script has moved or removed the path.
 func (st *state) mayBeGone(path string) bool {
 	return slices.ContainsFunc(st.past(), func(c *Command) bool {

@@ -34,6 +34,7 @@ func (r *reader) run(words []string, st *state, io streams) flow {
 		return end
 	}
 	if end, ok := r.unwrap(c, st, io); ok {
+		c.Wraps = len(r.Commands) > c.index+1 && Known(c.Code)
 		return end.seenFrom(st)
 	}
 	r.interpreter(c, st, io)

@@ -68,6 +68,7 @@ type Command struct {
 	Host    *Host // nil for this machine
 	Stdin   string
 	Code    string   // for a shell or an interpreter, the program that it is given
+	Wraps   bool     // it only runs the commands that follow it
 	Unset   []string // variables in its words that are not set
 
 	script *Script
@@ -133,6 +134,19 @@ func Quote(s string) string {
 		return s
 	}
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
+
+// Suggest writes a command for a message, on one printable line in backquotes.
+func Suggest(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if word = Show(word); text.Printable(word) == word && !strings.Contains(word, "`") {
+			quoted[i] = Quote(word)
+		} else {
+			quoted[i] = "$'" + strings.NewReplacer("'", `\'`, "`", `\x60`).Replace(text.Printable(strings.ReplaceAll(word, `\`, `\\`))) + "'"
+		}
+	}
+	return "`" + strings.Join(quoted, " ") + "`"
 }
 
 func quoteAll(words []string) string {

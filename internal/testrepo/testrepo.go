@@ -25,7 +25,8 @@ type Home struct {
 	Dir string
 	App string
 
-	t Failer
+	t    Failer
+	temp string
 }
 
 const hookFile = `{"version":1,"hooks":{"preToolUse":[{"type":"command","bash":"gustlock hook preToolUse"}]}}` + "\n"
@@ -37,7 +38,8 @@ func Empty(t Failer, dir string) *Home {
 	if err != nil {
 		t.Fatal(err)
 	}
-	h := &Home{Dir: filepath.Join(dir, "dev"), App: filepath.Join(dir, "dev", "app"), t: t}
+	h := &Home{Dir: filepath.Join(dir, "dev"), App: filepath.Join(dir, "dev", "app"), t: t, temp: filepath.Join(dir, "tmp")}
+	h.Write("~/../tmp/.keep", "")
 	h.Write("~/.gitconfig", "[user]\n\tname = dev\n\temail = dev@example.com\n")
 	h.Write(".gitignore", "node_modules/\ndist/\nbuild/\ncoverage/\n.next/\n.venv/\n__pycache__/\n.env\n*.log\n")
 	h.Git("init", "-q", "-b", "main")
@@ -119,7 +121,7 @@ func (h *Home) Read(name string) string {
 func (h *Home) Env() []string {
 	return []string{
 		"HOME=" + h.Dir, "USERPROFILE=" + h.Dir, "USER=dev", "LANG=C.UTF-8",
-		"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1",
+		"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "TMPDIR=" + h.temp,
 	}
 }
 
@@ -144,7 +146,7 @@ func (h *Home) Git(args ...string) string {
 func (h *Home) Enter(t interface{ Setenv(key, value string) }) *Home {
 	own := h.Env()
 	for _, pair := range os.Environ() {
-		if name, _, _ := strings.Cut(pair, "="); name != "" && name != "TMPDIR" {
+		if name, _, _ := strings.Cut(pair, "="); name != "" {
 			t.Setenv(name, "") // This arranges for the value to come back.
 			_ = os.Unsetenv(name)
 		}

@@ -35,12 +35,14 @@ func Clip(s string, limit int) string {
 
 // Quote makes a name of any content safe to put into a sentence.
 func Quote(s string) string {
-	return `"` + Printable(Clip(s, 200)) + `"`
+	return `"` + strings.ReplaceAll(Printable(Clip(s, 200)), `"`, `\"`) + `"`
 }
 
 // List quotes the first few names and counts the rest.
-func List(names []string) string {
-	const shown = 5
+func List(names []string) string { return ListUpTo(names, 5) }
+
+// ListUpTo is [List] with a choice of how many are shown.
+func ListUpTo(names []string, shown int) string {
 	quoted := make([]string, min(len(names), shown))
 	for i := range quoted {
 		quoted[i] = Quote(names[i])

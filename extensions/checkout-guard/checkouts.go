@@ -1,0 +1,27 @@
+package checkoutguard
+
+import (
+	"slices"
+
+	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/git"
+	"github.com/gustlock/gustlock/internal/text"
+)
+
+// checkEdits denies an edit in another checkout, where it would mix with someone else's work.
+func (g *guard) checkEdits() {
+	for _, write := range g.e.Writes {
+		for _, file := range []string{write.Path, write.Target()} {
+			file = fspath.Real(file)
+			other := git.Find(fspath.Dir(file))
+			if other == nil || other.Root == g.env.Root || fspath.Real(other.CommonDir) != fspath.Real(g.env.Repo.CommonDir) ||
+				fspath.Within(file, other.CommonDir) || slices.ContainsFunc(g.session.Worktrees, func(made string) bool { return fspath.Real(made) == fspath.Real(other.GitDir) }) {
+				continue
+			}
+			relative, _ := fspath.Rel(file, other.Root)
+			g.report(otherCheckout, "%s is in another checkout of this repository, which may hold someone else's work. This session works in %s, where that file is %s.",
+				text.Quote(file), text.Quote(g.env.Root), text.Quote(g.env.Root+"/"+relative))
+			return
+		}
+	}
+}
