@@ -23,7 +23,7 @@ func (r *reader) bash(source string, st *state, io streams) flow {
 func (r *reader) body(stmts []*syntax.Stmt, in []*state, io streams) flow {
 	end := succeed(in...)
 	for _, stmt := range stmts {
-		end = r.stmt(stmt, end.likely().all(), io)
+		end = r.stmt(stmt, end.likely(), io)
 		if list, ok := stmt.Cmd.(*syntax.BinaryCmd); r.lenient > 0 || stmt.Negated || ok && list.Op == syntax.AndStmt {
 			continue
 		}
@@ -166,7 +166,7 @@ func (r *reader) pipeline(pipe *syntax.BinaryCmd, st *state, io streams) flow {
 	links, before := chain(pipe, syntax.Pipe, syntax.PipeAll), st
 	stage(links[0].X, io)
 	for _, link := range links {
-		ways := end.likely().all()
+		ways := end.likely()
 		if st.pipeFail && len(end.ok) > 0 { // The pipeline then succeeds only if this stage has.
 			ways = end.ok
 		}
@@ -186,7 +186,7 @@ func (r *reader) branch(clause *syntax.IfClause, in []*state, io streams) flow {
 		answer := r.condition(clause.Cond, in, io)
 		end, in = end.or(r.body(clause.Then, answer.ok, io)), answer.failed
 	}
-	return end.likely().or(succeed(in...))
+	return end.or(succeed(in...))
 }
 
 func (r *reader) choose(clause *syntax.CaseClause, x *expander) flow {

@@ -47,7 +47,7 @@ func (r *reader) cmdExe(c *Command, st *state, io streams) flow {
 func (r *reader) cmd(source string, st *state, io streams) flow {
 	end := succeed(st)
 	for line := range strings.Lines(source) {
-		end = each(end.likely().all(), func(st *state) flow { return r.cmdLine(r.expandPercents(line, st), st, io) })
+		end = each(end.likely(), func(st *state) flow { return r.cmdLine(r.expandPercents(line, st), st, io) })
 	}
 	return end
 }
@@ -79,7 +79,7 @@ func (r *reader) cmdLine(line string, st *state, io streams) flow {
 	end, steps := succeed(st), splitCmdLine(line)
 	var piped string
 	for i, step := range steps {
-		own, in, skipped := io, end.likely().all(), flow{}
+		own, in, skipped := io, end.likely(), flow{}
 		switch step.after {
 		case "&&":
 			in, skipped = end.ok, fail(end.failed...)

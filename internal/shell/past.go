@@ -73,12 +73,36 @@ func (st *state) after(c *Command) *state {
 }
 
 // likely drops the ways that rest on a rare failure, once it is plain that the
-// script does not ask about it.
-func (f flow) likely() flow {
-	if len(f.ok) > 0 {
-		f.failed = slices.DeleteFunc(slices.Clone(f.failed), func(st *state) bool { return st.mishap })
+// script does not ask about it. Of the rest it joins those that differ only in
+// the files that they have copied or removed, or they would multiply.
+func (f flow) likely() []*state {
+	var ways []*state
+	for _, st := range f.all() {
+		if st.mishap && len(f.ok) > 0 && !slices.Contains(f.ok, st) {
+			continue
+		}
+		if i := slices.IndexFunc(ways, st.differsOnlyInFiles); i >= 0 {
+			ways[i] = ways[i].with(func(joined *state) { joined.done = joined.done.shared(st.done) })
+		} else {
+			ways = append(ways, st)
+		}
 	}
-	return f
+	return ways
+}
+
+func (st *state) differsOnlyInFiles(other *state) bool {
+	a, b, shared := *st, *other, st.done.shared(other.done)
+	if a.done, b.done = nil, nil; a != b {
+		return false
+	}
+	for _, s := range []*step{st.done, other.done} {
+		for ; s != shared; s = s.older {
+			if s.command.Name == "git" {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // sharedPast is what has succeeded on each of the ways.

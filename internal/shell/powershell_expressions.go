@@ -90,7 +90,7 @@ func (x *psEvaluator) output(nodes ...pwsh.Node) []string {
 func (x *psEvaluator) collect(run func(psPipe) flow) []string {
 	var values []string
 	unset := x.unset
-	if ends := run(psPipe{out: &values}).likely().all(); len(ends) > 0 {
+	if ends := run(psPipe{out: &values}).likely(); len(ends) > 0 {
 		x.st = ends[0]
 		for _, other := range ends[1:] {
 			x.st = merge(x.st, other)

@@ -11,7 +11,7 @@ func (s *psSession) statements(nodes []pwsh.Node, in []*state, pipe psPipe) flow
 	end := either(in...)
 	for _, node := range nodes {
 		if _, asks := node.(*pwsh.If); !asks || len(end.failed) == 0 {
-			end = s.statement(node, end.likely().all(), pipe)
+			end = s.statement(node, end.likely(), pipe)
 			continue
 		}
 		last := end
@@ -91,7 +91,7 @@ func (s *psSession) assignment(n *pwsh.Assign, value []pwsh.Node, st *state) flo
 	}
 	var values []string
 	end := s.statements(value, []*state{st}, psPipe{out: &values})
-	return either(each(end.likely().all(), func(st *state) flow {
+	return either(each(end.likely(), func(st *state) flow {
 		x, values := s.evaluator(st), values
 		if n.Op != "" {
 			values = x.operate(x.values(n.Target), x.operator(n.Target, n.Op), values)
@@ -122,7 +122,7 @@ func (s *psSession) branch(n *pwsh.If, in []*state, run func([]pwsh.Node, []*sta
 		answer := s.ask(clause.Test, in)
 		end, in = end.or(run(clause.Body, answer.ok)), answer.failed
 	}
-	return end.likely().or(run(nil, in)).likely()
+	return end.or(run(nil, in))
 }
 
 // round runs a loop's body once, and returns the states that go round again
@@ -132,7 +132,7 @@ func (s *psSession) round(body func() flow) (again, out []*state) {
 	shell.loops = append(shell.loops, current)
 	end := body()
 	shell.loops = shell.loops[:len(shell.loops)-1]
-	return union(end.likely().all(), current.continued), current.broken
+	return union(end.likely(), current.continued), current.broken
 }
 
 // loop goes round twice: the second time shows what the first has changed.
@@ -188,11 +188,11 @@ func (s *psSession) choose(n *pwsh.Switch, x *psEvaluator, pipe psPipe) flow {
 func (s *psSession) try(n *pwsh.Try, in []*state, pipe psPipe) flow {
 	outer, thrown := s.thrown, new([]*state)
 	s.thrown = thrown
-	passed := s.statements(n.Body, in, pipe).likely().all()
+	passed := s.statements(n.Body, in, pipe).likely()
 	s.thrown = outer
 	caught := union(*thrown, passed) // Any statement may throw.
 	for _, body := range n.Catches {
-		passed = union(passed, s.statements(body, caught, pipe).likely().all())
+		passed = union(passed, s.statements(body, caught, pipe).likely())
 	}
 	if len(n.Catches) == 0 {
 		s.throw(*thrown)
@@ -236,7 +236,7 @@ func (s *psSession) pipeline(n *pwsh.Pipeline, st *state, pipe psPipe) flow {
 		if i > 0 {
 			current.in = *last.out
 		}
-		end, last = each(end.likely().all(), func(st *state) flow { return s.stage(stage, st, current) }), current
+		end, last = each(end.likely(), func(st *state) flow { return s.stage(stage, st, current) }), current
 	}
 	pipe.emit(*last.out...)
 	return end

@@ -76,7 +76,7 @@ func (x *expander) output(op string, target *syntax.Word, written *strings.Build
 		return nil
 	}
 	return func(st *state) *step {
-		return sharedPast(x.r.run([]string{op, paths[0]}, st, x.io.fed(written.String())).seenFrom(st).likely().all())
+		return sharedPast(x.r.run([]string{op, paths[0]}, st, x.io.fed(written.String())).seenFrom(st).likely())
 	}
 }
 
