@@ -35,13 +35,22 @@ func (g *guard) checkBranch(call gitcall.Call) {
 		return
 	}
 	branch := call.Branch()
-	if !g.isGuarded(co, branch) || co.Head() == "" || call.Command.Follows(func(earlier *shell.Command) bool { return g.Call(earlier).Sub == "merge" }) {
+	if !g.isGuarded(co, branch) || co.Head() == "" || g.finishesMerge(call) {
 		return
 	}
 	asked := question{state.Key(g.e.Script.Text), co.CommonDir}
 	g.remember(func(s *session) { s.Asked = append(s.Asked[max(len(s.Asked)-maxQuestions, 0):], asked) })
 	g.report(defaultBranch, "This would commit straight onto %s, which others build on. Unless the user wants that, start a branch first with %s.",
 		text.Quote(branch), g.gitCommand(co.Root, "switch", "-c", "NAME"))
+}
+
+// finishesMerge reports a commit after a merge of the same script that may still be open.
+func (g *guard) finishesMerge(commit gitcall.Call) bool {
+	return commit.Command.Follows(func(earlier *shell.Command) bool {
+		merge := g.Call(earlier)
+		return merge.Sub == "merge" && merge.Checkout == commit.Checkout && !merge.Has("--squash --ff-only --abort --quit") &&
+			(merge.Has("--no-commit") || !slices.Contains(commit.Command.Past(), earlier))
+	})
 }
 
 func (g *guard) isGuarded(co *gitcall.Checkout, branch string) bool {
@@ -63,6 +72,14 @@ func (g *guard) isGuarded(co *gitcall.Checkout, branch string) bool {
 	}
 	// git records the default branch only when it clones.
 	return len(remotes) > 0 && text.Words("main master trunk").Has(branch)
+}
+
+// forgetQuestion sees a call begin again, so the user refused it the last time.
+func (g *guard) forgetQuestion() {
+	isThisCall := func(asked question) bool { return asked.Call == state.Key(g.e.Script.Text) }
+	if g.e.Script != nil && slices.ContainsFunc(g.session.Asked, isThisCall) {
+		g.remember(func(s *session) { s.Asked = slices.DeleteFunc(s.Asked, isThisCall) })
+	}
 }
 
 func (g *guard) noteApproval() {

@@ -14,7 +14,7 @@ func (g *guard) checkEdits() {
 		for _, file := range []string{write.Path, write.Target()} {
 			file = fspath.Real(file)
 			other := git.Find(fspath.Dir(file))
-			if other == nil || other.Root == g.env.Root || fspath.Real(other.CommonDir) != fspath.Real(g.env.Repo.CommonDir) ||
+			if other == nil || other.Root == g.env.Root || !g.env.Repo.IsSame(other) ||
 				fspath.Within(file, other.CommonDir) || slices.ContainsFunc(g.session.Worktrees, func(made string) bool { return fspath.Real(made) == fspath.Real(other.GitDir) }) {
 				continue
 			}
@@ -24,4 +24,28 @@ func (g *guard) checkEdits() {
 			return
 		}
 	}
+}
+
+func withSubmodules(repo *git.Repo) []*git.Repo {
+	repos := []*git.Repo{repo}
+	for _, submodule := range repo.Submodules() {
+		repos = append(repos, withSubmodules(submodule)...)
+	}
+	return repos
+}
+
+// checkouts returns the session's own, and the others of the repository that the script enters.
+func (g *guard) checkouts() []*git.Repo {
+	repos, seen := withSubmodules(g.env.Repo), map[string]bool{g.env.Dir: true}
+	for _, c := range g.script.Commands {
+		if seen[c.Dir] || c.Host != nil {
+			continue
+		}
+		seen[c.Dir] = true
+		repo := git.Find(fspath.Real(c.Dir))
+		if repo != nil && g.env.Repo.Includes(repo) && !slices.ContainsFunc(repos, func(known *git.Repo) bool { return known.Root == repo.Root }) {
+			repos = append(repos, repo)
+		}
+	}
+	return repos
 }

@@ -94,6 +94,7 @@ func run(ctx context.Context, e *policy.Event, env *policy.Env) ([]policy.Findin
 func (g *guard) beforeCall() {
 	g.checkEdits()
 	g.noteWrites()
+	g.forgetQuestion()
 	for _, c := range g.script.Commands {
 		if call := g.Call(c); call.Checkout != nil && !call.OnlyLooks() {
 			g.checkSweep(call)
@@ -110,10 +111,8 @@ func (g *guard) beforeCall() {
 func (g *guard) afterCall() {
 	g.noteWrites()
 	g.noteApproval()
-	if g.mayChangeFiles() {
-		g.reportNews()
-		g.reportCommitted()
-	}
+	g.reportNews()
+	g.reportCommitted()
 	g.checkSavedWork()
 }
 

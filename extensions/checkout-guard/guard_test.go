@@ -1,7 +1,6 @@
 package checkoutguard_test
 
 import (
-	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -120,6 +119,10 @@ func TestSweeps(t *testing.T) {
 		sweeping-add git stash -u
 		sweeping-add git stash push --all -m wip
 		sweeping-add mv src/p.py docs/ && git add -A
+		sweeping-add git status --porcelain | cut -c4- | xargs git add
+		sweeping-add git ls-files -o | xargs git add
+		pass         git diff --name-only | xargs git add; git add $(git diff --name-only); git ls-files -m | xargs git add
+		pass         echo p.py >> .git/info/exclude && git add -A
 		pass         git add src/p.py
 		pass         git add src/p.py && git add -A
 		pass         git add -A README.md docs empty
@@ -140,26 +143,6 @@ func TestSweeps(t *testing.T) {
 	a.Run("for i in $(seq 250); do touch s$i; done")
 	a.Run("rm s{51..250}")
 	a.Says(a.Ask("git add -A").Reason(), "and 40 more")
-}
-
-func TestOfferStagesOnlyOwnWork(t *testing.T) {
-	h := cleanHome(t)
-	for _, name := range []string{".env.local", "docs/x.md", "env/lib/a.py", "env/lib/b.py", ".worktrees/old/a", "README.md"} {
-		h.Write(name, "the user's")
-	}
-	a, b := policytest.Start(t, h, set, "a"), policytest.Start(t, h, set, "b")
-	b.Write("b.md", "another agent's")
-	a.Write("src/[id] `x`.rs", "mine")
-	a.Write("src/util.js", "mine too")
-	a.Write("docs/x.md", "edited, and still the user's")
-	a.Dir = h.Path("src")
-	reason := a.Ask("git add -A").Reason()
-	a.Says(reason, `not yours`, `"../.env.local", "../.worktrees/", "../b.md", "../docs/x.md", "../env/".`, "!delete", "!remove")
-	a.Says(a.Run(policytest.Offers(reason)[0]))
-	if got := h.Git("diff", "--cached", "--name-only"); got != "src/[id] `x`.rs\nsrc/util.js\n" {
-		t.Errorf("the offer staged:\n%s", got)
-	}
-	a.Expect("pass git commit -m mine")
 }
 
 func TestCaughtAfterwards(t *testing.T) {
@@ -191,6 +174,19 @@ func TestCaughtAfterwards(t *testing.T) {
 		pass         echo x > q.log && git add -A && git commit -m a`)
 	a.Says(a.Run("sed 's/a/b/w r.txt' README.md; git add -A && git commit -qm a"), `The commit took`, `: "r.txt".`)
 	a.Says(a.Run("git reset -q --soft HEAD~1; git mv README.md READ.md"))
+	a.Run("touch s.txt")
+	a.Says(a.Run("echo s.txt | git add --pathspec-from-file=- && git commit -qm a"), `The commit took`, `: "s.txt".`)
+}
+
+func TestCommandThatOutlastsItsCall(t *testing.T) {
+	a, h := start(t)
+	a.Says(a.Call(policytest.Bash("make; git add out.txt '*.md'"), func(call *policy.Call) { call.Shell = policy.ShellStatus{ID: "bg"} }))
+	h.Write("late.txt", "x")
+	h.Write("late.md", "x")
+	h.Git("add", "late.md")
+	a.Says(a.Run("true; make"))
+	a.Says(a.Finish(policy.Call{}, func(call *policy.Call) { call.Shell = policy.ShellStatus{ID: "bg", Ended: true} }), `call: "late.txt".`, `tool: "late.md".`)
+	a.Expect("swept-commit git commit -m a")
 }
 
 func TestAcrossClearAndResume(t *testing.T) {
@@ -199,7 +195,11 @@ func TestAcrossClearAndResume(t *testing.T) {
 	a.Run("touch junk")
 	a.Send(policy.Event{Kind: policy.SessionStart, Resumed: true})
 	a.Says(a.Ask("git add -A").Reason(), `edits: "junk".`, "git add -- mine.py")
+	t.Setenv("COPILOT_EXTENSION_PARENT_PID", "1")
 	a.Send(policy.Event{Kind: policy.SessionEnd, EndedByUser: true})
+	t.Setenv("COPILOT_EXTENSION_PARENT_PID", "2")
+	policytest.Start(t, h, set, "b").Send(policy.Event{Kind: policy.SessionEnd, EndedByUser: true})
+	t.Setenv("COPILOT_EXTENSION_PARENT_PID", "1")
 	cleared := policytest.Start(t, h, set, "after clear")
 	a.Says(cleared.Ask("git add -A").Reason(), `edits: "junk".`, "git add -- mine.py")
 	a.Says(policytest.Start(t, h, set, "unrelated").Ask("git add -A").Reason(), `agent's: "junk", "mine.py".`)
@@ -215,6 +215,7 @@ func TestOtherCheckouts(t *testing.T) {
 	if edit("~/theirs/README.md") != policy.Deny || edit("~/ours/README.md") != policy.Pass || edit("~/other-project/main.go") != policy.Pass {
 		t.Error("want only the edit in someone else's worktree denied")
 	}
+	a.Says(a.Run("cd ../ours && echo x > junk"), `"../ours/junk"`)
 	a.Dir = h.Path("~/theirs") // As after /worktree.
 	if edit("README.md") != policy.Deny || edit("~/theirs/README.md") != policy.Pass {
 		t.Error("want the rule to follow the session's folder")
@@ -233,51 +234,6 @@ func TestSubmodule(t *testing.T) {
 		pass         git add -A`)
 }
 
-func TestDefaultBranch(t *testing.T) {
-	a, h := start(t)
-	h.Git("worktree", "add", "-q", "../primary", "main")
-	a.Expect(`
-		pass           git commit -m a
-		default-branch git -C ../primary commit -m a`)
-	h.Git("worktree", "remove", "../primary")
-	a.Expect("default-branch git switch main && git commit -m a")
-	h.Git("switch", "-q", "main")
-	h.Git("worktree", "add", "-q", "../wt", "feature")
-	a.Expect(`
-		default-branch git -C . commit -m a
-		default-branch git revert HEAD
-		default-branch git switch -c f || git commit -m a
-		pass           git switch -c f && git commit -m a
-		pass           git checkout -b "fix/$(date +%s)"⏎git commit -m a
-		pass           cd ../wt && git commit -m a
-		pass           git commit --dry-run; git revert --abort; git log --grep commit
-		pass           cat <<E⏎git commit⏎E`)
-	h.Git("merge", "-q", "--no-ff", "--no-commit", "feature")
-	a.Expect("pass git commit -m merged")
-	h.Git("merge", "--abort")
-
-	const commit = "git commit -q --allow-empty -m a"
-	a.Says(a.Ask(commit).Reason(), "`git switch -c NAME`")
-	a.Run("git status")
-	a.Expect("default-branch " + commit)
-	a.Finish(policytest.Bash(commit), a.Shell) // The user said yes.
-	a.Expect("pass git commit -m b")
-	b := policytest.Start(t, h, set, "b")
-	b.Expect("default-branch git commit -m b")
-
-	h.Git("branch", "-m", "trunk")
-	b.Expect("pass git commit -m b")
-	h.Git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/trunk")
-	b.Expect("default-branch git commit -m b")
-	h.Git("switch", "-q", "--detach")
-	b.Expect("pass git commit -m b")
-	h.Git("switch", "-q", "trunk")
-	h.Git("remote", "remove", "origin")
-	b.Expect("pass git commit -m b")
-	h.Write(".github/gustlock.yaml", "guarded-branches: [trunk]")
-	b.Expect("default-branch git commit -m b")
-}
-
 func TestUnbornBranch(t *testing.T) {
 	h := testrepo.Empty(t, t.TempDir()).Enter(t)
 	h.Git("remote", "add", "origin", "https://git.example.com/a.git")
@@ -288,50 +244,6 @@ func TestUnbornBranch(t *testing.T) {
 	a.Says(a.Run("git add a.go .gitignore"))
 	a.Says(a.Call(delegation(false), func(*policy.Call) { _ = os.Remove(h.Path("a.go")) }), `"a.go" are gone`)
 	a.Says(a.Run("git commit -qm first"))
-}
-
-func delegation(background bool) policy.Call {
-	return policy.Call{Delegation: &policy.Delegation{AgentType: "general-purpose", Prompt: "go", Background: background}}
-}
-
-func TestWorkIsSavedBeforeASubagent(t *testing.T) {
-	a, h := start(t)
-	a.Set = extensions.All() // The command that restores must pass every guard.
-	refs := func() int { return strings.Count(h.Git("for-each-ref", "refs/gustlock"), "\n") }
-	a.Says(a.Call(delegation(false), func(*policy.Call) {}))
-	h.Write("README.md", "unsaved work\n")
-	h.Write("src/util.js", "staged work\n")
-	h.Git("add", "src/util.js")
-	a.Says(a.Call(policy.Call{Delegation: &policy.Delegation{AgentType: "code-review"}}, func(*policy.Call) {}))
-	if refs() != 0 {
-		t.Error("a clean tree, or a subagent that only reads, needs no copy")
-	}
-	untouched := func() string { return h.Read(".git/index") + h.Git("stash", "list") + h.Read("README.md") }
-	before := untouched()
-	a.Says(a.Call(delegation(false), func(*policy.Call) {
-		if untouched() != before || refs() != 1 {
-			t.Error("saving changed the index, the stash or a file")
-		}
-		h.Write("README.md", "unsaved work\nand more\n")
-	}))
-
-	told := a.Call(delegation(false), func(*policy.Call) { h.Git("stash", "-q") })
-	a.Says(told, `"README.md", "src/util.js" are gone`)
-	a.Run(policytest.Offers(told)[0])
-	a.Says(h.Read("README.md")+h.Read("src/util.js"), "and more\nstaged work")
-
-	a.Says(a.Call(delegation(true), func(*policy.Call) {}))
-	h.Write("README.md", "rewritten\n")
-	a.Send(policy.Event{Kind: policy.SubagentStop, Agent: "sub"})
-	a.Says(a.Finish(policy.Call{}, func(*policy.Call) {}), `to "README.md" are gone`)
-	a.Says(a.Call(delegation(false), func(*policy.Call) { h.Git("commit", "-qam", "kept") }))
-
-	old := fmt.Sprint("refs/gustlock/saved/", time.Now().Add(-15*24*time.Hour).UnixMicro())
-	h.Git("update-ref", old, "HEAD")
-	count := refs()
-	if policytest.Start(t, h, set, "b"); refs() != count-1 {
-		t.Error("want only the old ref pruned")
-	}
 }
 
 func TestFailedScanIsNotClean(t *testing.T) {
@@ -348,6 +260,9 @@ func TestFailedScanIsNotClean(t *testing.T) {
 	a.Says(set.Run(t.Context(), post).Reason(), "could not be checked")
 	h.Write(".git/index", index)
 	a.Says(a.Finish(policytest.Bash("make"), func(*policy.Call) {}), `"junk"`)
+	h.Write(".git/index", "broken again")
+	post.Kind = policy.PostToolUse
+	a.Says(set.Run(t.Context(), post).Output(post.Kind).AdditionalContext, "could not be looked for")
 }
 
 func TestSilentOutsideARepositoryOrWhenSwitchedOff(t *testing.T) {

@@ -7,9 +7,7 @@ import (
 
 	"github.com/gustlock/gustlock/internal/filekind"
 	"github.com/gustlock/gustlock/internal/fspath"
-	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/state"
-	"github.com/gustlock/gustlock/policy"
 )
 
 // origin is how a path came to be. An untracked path that is not in the ledger
@@ -19,8 +17,10 @@ type origin string
 const (
 	appeared origin = "appeared" // between calls, or in one that has not ended yet
 	stray    origin = "stray"    // in a shell or subagent call
+	writing  origin = "writing"  // an edit tool is about to make it, unless that is refused
 	written  origin = "written"  // by an edit tool, or renamed from a tracked file
-	edited   origin = "edited"   // it was there, and an edit tool changed it
+	edited   origin = "edited"   // it was there, and an edit tool changed it or a command moved it away
+	older    origin = "older"    // it was there, though for a time it was ignored, tracked or stashed
 )
 
 type entry struct {
@@ -31,8 +31,8 @@ type entry struct {
 }
 
 type ended struct {
-	Host    string `json:"host"`
-	Session string `json:"session"`
+	Session string    `json:"session"`
+	At      time.Time `json:"at"`
 }
 
 // ledger is what is remembered of one checkout. Paths are from its top.
@@ -40,7 +40,7 @@ type ledger struct {
 	Paths     map[string]entry `json:"paths,omitempty"`     // "name/" stands for all below it
 	Staged    map[string]entry `json:"staged,omitempty"`    // new files in the index; stray if nobody named them
 	Worktrees map[string]int64 `json:"worktrees,omitempty"` // when each appeared
-	Ended     *ended           `json:"ended,omitempty"`
+	Ended     map[string]ended `json:"ended,omitempty"`     // sessions that /clear may continue, by host
 }
 
 func ledgerValue(root string) state.Value[ledger] {
@@ -71,66 +71,32 @@ func (l ledger) lookup(name string) entry {
 	return entry{}
 }
 
+// foldersOf returns each folder, as "name/", that holds such a path.
+func (l ledger) foldersOf(is func(string, entry) bool) map[string]bool {
+	folders := map[string]bool{}
+	for name, e := range l.Paths {
+		for dir := path.Dir(name); dir != "." && is(name, e); dir = path.Dir(dir) {
+			folders[dir+"/"] = true
+		}
+	}
+	return folders
+}
+
 // isOwn reports an untracked file that is part of this session's work.
 func (g *guard) isOwn(l ledger, name string) bool {
 	found := l.lookup(name)
-	return found.Session == g.id && (found.Origin == written || found.Origin == stray && filekind.IsLockFile(name))
+	return found.Session == g.id && (found.Origin == written || found.Origin == stray && goesWithWork(name))
+}
+
+// goesWithWork reports a file that commands write, and that is meant to be committed.
+func goesWithWork(name string) bool {
+	return filekind.IsLockFile(name) || path.Base(name) == ".gitignore"
 }
 
 // forgetGone drops what has been deleted, but not a file that a tool is about to write.
 func (l *ledger) forgetGone(root string) {
 	maps.DeleteFunc(l.Paths, func(name string, e entry) bool {
 		age := time.Since(time.Unix(0, e.Seen))
-		return age > state.MaxAge || (e.Origin != written || age > time.Minute) && e.Origin != edited && !fspath.Exists(root+"/"+name)
+		return age > state.MaxAge || (e.Origin != written && e.Origin != writing || age > time.Hour) && e.Origin != edited && e.Origin != older && !fspath.Exists(root+"/"+name)
 	})
-}
-
-// noteWrites runs before the call, since a shell call that runs beside it may
-// end first, and after it, when a new file is certain to be the tool's.
-func (g *guard) noteWrites() {
-	byRoot := map[string]map[string]origin{}
-	for _, write := range g.e.Writes {
-		target := fspath.Real(write.Target())
-		repo := git.Find(fspath.Dir(target))
-		if repo == nil || !g.isOurs(repo) {
-			continue
-		}
-		if byRoot[repo.Root] == nil {
-			byRoot[repo.Root] = map[string]origin{}
-		}
-		name, _ := fspath.Rel(target, repo.Root)
-		isNew := write.Op == policy.Create || write.MoveTo != ""
-		switch {
-		case isNew && (g.e.Kind == policy.PostToolUse || !fspath.Exists(target)):
-			byRoot[repo.Root][name] = written
-		case g.e.Kind == policy.PostToolUse:
-			byRoot[repo.Root][name] = edited
-		}
-		if source, inside := fspath.Rel(fspath.Real(write.Path), repo.Root); inside && write.MoveTo != "" {
-			byRoot[repo.Root][source] = edited
-		}
-	}
-	for root, names := range byRoot {
-		if len(names) > 0 {
-			g.updateLedger(root, func(l *ledger) { g.enter(l, names) })
-		}
-	}
-}
-
-func (g *guard) enter(l *ledger, names map[string]origin) {
-	for name, how := range names {
-		before := l.lookup(name)
-		// To edit a stray of one's own is to adopt it; editing the user's file is not.
-		if how == edited && before.Session == g.id && (before.Origin == stray || before.Origin == written) {
-			how = written
-		}
-		if how == written || before.Origin != written {
-			l.Paths[name] = entry{Origin: how, Session: g.id, Seen: time.Now().UnixNano()}
-		}
-	}
-}
-
-// isOurs reports the session's checkout, its submodules and its other worktrees.
-func (g *guard) isOurs(repo *git.Repo) bool {
-	return repo.CommonDir == g.env.Repo.CommonDir || fspath.Within(repo.CommonDir, g.env.Repo.GitDir)
 }

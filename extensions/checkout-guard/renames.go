@@ -1,6 +1,7 @@
 package checkoutguard
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -15,33 +16,29 @@ import (
 // maxHashed bounds the new files that are compared with deleted ones.
 const maxHashed = 2000
 
-// renamed maps new untracked files to where they came from: "" for a tracked
-// file, or else the untracked path.
+// renamed maps new untracked files to the tracked file, or the agent's own,
+// that each came from.
 func (g *guard) renamed(repo *git.Repo, changes untracked.Changes) map[string]string {
 	moves := g.moves(repo)
 	files := slices.DeleteFunc(slices.Clone(changes.Untracked), func(name string) bool { return untracked.IsFolder(name) || strings.ContainsAny(name, "\n\"") })
 	if g.e.Kind != policy.PostToolUse || len(files) == 0 || !changes.MayHaveMoved && len(moves) == 0 {
 		return nil
 	}
-	deleted, blobs := map[string]bool{}, map[string]bool{}
+	deleted, blobs := map[string]bool{}, map[string]string{}
 	for _, line := range g.Checkout(repo).Names(repo.Root, "ls-files", "--deleted", "--stage", "-z") {
 		if mode, rest, _ := strings.Cut(line, " "); mode != "160000" {
 			blob, _, _ := strings.Cut(rest, " ")
 			_, name, _ := strings.Cut(rest, "\t")
-			deleted[name], blobs[blob] = true, true
+			deleted[name], blobs[blob] = true, name
 		}
 	}
-	sources := map[string]string{}
+	sources, l := map[string]string{}, loadLedger(repo.Root)
 	// The command tells of a file that was changed as well as moved.
 	for _, name := range files {
-		for _, m := range moves {
-			for _, to := range []string{m.to, path.Join(m.to, path.Base(m.from))} {
-				if below, ok := fspath.Rel(name, to); ok && sources[name] == "" {
-					if source := path.Join(m.from, below); deleted[source] {
-						sources[name] = ""
-					} else if _, known := sources[name]; !known && loadLedger(repo.Root).Paths[source].Origin == written {
-						sources[name] = source
-					}
+		for to := name; to != "."; to = path.Dir(to) {
+			for _, from := range moves[to] {
+				if source := from + name[len(to):]; deleted[source] || g.isOwn(l, source) {
+					sources[name] = source
 				}
 			}
 		}
@@ -51,18 +48,17 @@ func (g *guard) renamed(repo *git.Repo, changes untracked.Changes) map[string]st
 	if len(blobs) > 0 && len(files) > 0 && len(files) <= maxHashed {
 		out, _ := repo.Exec(g.ctx, git.Invocation{Dir: repo.Root, Stdin: strings.Join(files, "\n") + "\n"}, "hash-object", "--no-filters", "--stdin-paths") // Unknown, they count as strays.
 		for i, blob := range strings.Fields(out) {
-			if blobs[blob] {
-				sources[files[i]] = ""
+			if source := blobs[blob]; source != "" {
+				sources[files[i]] = cmp.Or(sources[files[i]], source)
 			}
 		}
 	}
 	return sources
 }
 
-type move struct{ from, to string }
-
-func (g *guard) moves(repo *git.Repo) []move {
-	var moves []move
+// moves maps each place where mv may have put something to where that was.
+func (g *guard) moves(repo *git.Repo) map[string][]string {
+	moves := map[string][]string{}
 	for _, c := range g.script.Commands {
 		operands := shell.ParseArgs(c.Args, "").Operands
 		if c.Name != "mv" || len(operands) < 2 {
@@ -71,7 +67,8 @@ func (g *guard) moves(repo *git.Repo) []move {
 		to, inside := fspath.Rel(c.Path(operands[len(operands)-1]).Abs, repo.Root)
 		for _, source := range operands[:len(operands)-1] {
 			if from, ok := fspath.Rel(c.Path(source).Abs, repo.Root); ok && inside {
-				moves = append(moves, move{from, to})
+				into := path.Join(to, path.Base(from))
+				moves[to], moves[into] = append(moves[to], from), append(moves[into], from)
 			}
 		}
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
-	"github.com/gustlock/gustlock/internal/gitcall"
 	"github.com/gustlock/gustlock/internal/smallfile"
 	"github.com/gustlock/gustlock/internal/state"
 	"github.com/gustlock/gustlock/internal/text"
@@ -28,7 +27,7 @@ type save struct {
 	Call       string `json:"call"`
 	Root       string `json:"root"`
 	Ref        string `json:"ref"`
-	Head       string `json:"head"`
+	Base       string `json:"base"` // HEAD, or else the empty tree
 	Background bool   `json:"background,omitempty"`
 	Due        bool   `json:"due,omitempty"` // a subagent has stopped since
 }
@@ -46,11 +45,15 @@ func (g *guard) saveWork() {
 	}
 	for _, repo := range withSubmodules(g.env.Repo) {
 		co := g.Checkout(repo)
-		if len(co.Changes(git.Tracked, co.Root)) == 0 {
+		changes := co.Changes(git.Tracked, co.Root)
+		if len(changes) == 0 {
 			continue
 		}
-		saved := save{Call: g.delegationKey(), Root: co.Root, Ref: fmt.Sprint(savedRefs, time.Now().UnixMicro()), Head: co.Head(), Background: g.e.Delegation.Background}
-		if err := co.SaveTracked(g.ctx, saved.Head, saved.Ref, "Uncommitted changes before a subagent"); err != nil {
+		saved := save{Call: g.delegationKey(), Root: co.Root, Ref: fmt.Sprint(savedRefs, time.Now().UnixMicro()), Base: co.Head(), Background: g.e.Delegation.Background}
+		if saved.Base == "" {
+			saved.Base = co.Ask("hash-object", "-t", "tree", "--stdin")
+		}
+		if err := co.SaveTracked(g.ctx, changes, co.Head(), saved.Ref, "Uncommitted changes before a subagent"); err != nil {
 			g.Answered(fmt.Errorf("the uncommitted changes could not be saved before the subagent starts: %w", err))
 			return
 		}
@@ -105,59 +108,14 @@ func (g *guard) checkSavedWork() {
 		if repo == nil || told[saved.Root] {
 			continue
 		}
-		if gone := goneSince(g.Checkout(repo), saved); len(gone) > 0 {
-			told[saved.Root] = true
-			shown := make([]string, len(gone))
-			for i, abs := range gone {
-				shown[i] = g.name(abs)
-			}
-			if len(gone) > maxOffered {
-				gone = []string{repo.Root}
-			}
+		undone, overwritten := g.goneSince(g.Checkout(repo), saved)
+		if told[saved.Root] = len(undone)+len(overwritten) > 0; len(undone) > 0 {
 			g.report(workGone, "Uncommitted changes to %s are gone since the subagent started. Unless that was meant, get them back with %s.",
-				text.ListUpTo(shown, 10), g.gitCommand(repo.Root, append([]string{"restore", "--source=" + saved.Ref, "--"}, gone...)...))
+				g.list(undone), g.gitCommandOn(repo.Root, undone, "restore", "--source="+saved.Ref))
+		}
+		if len(overwritten) > 0 {
+			g.report(workGone, "Uncommitted changes to %s are gone since the subagent started, and there are newer ones that a restore would undo. Unless that was meant, put back by hand what %s shows.",
+				g.list(overwritten), g.gitCommand(repo.Root, "diff", saved.Base, saved.Ref))
 		}
 	}
-}
-
-// goneSince returns the files that have kept nothing of the saved changes.
-func goneSince(co *gitcall.Checkout, saved save) []string {
-	base := saved.Head
-	if base == "" {
-		base = co.Ask("hash-object", "-t", "tree", "--stdin")
-	}
-	added := map[string]string{}
-	for _, diff := range co.Diffs(base + ".." + saved.Ref) {
-		added[diff.Path] = diff.Added
-	}
-	changedIn := func(revisions ...string) []string {
-		return co.Names(co.Root, slices.Concat([]string{"diff", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules", "-z"}, revisions, []string{"--"})...)
-	}
-	stillChanged, changedSince := changedIn(base), changedIn(saved.Ref)
-	var gone []string
-	for _, name := range changedIn(base, saved.Ref) {
-		abs := co.Root + "/" + name
-		if !slices.Contains(changedSince, name) || slices.Contains(stillChanged, name) && keepsAny(abs, added[abs]) {
-			continue
-		}
-		if added[abs] != "" && keepsAny(abs, added[abs]) && co.Ask("ls-files", "--", co.Literal(abs)) == "" {
-			continue // It was only unstaged.
-		}
-		gone = append(gone, abs)
-	}
-	return gone
-}
-
-// keepsAny reports whether the file still has one of the lines that say anything.
-func keepsAny(abs, lines string) bool {
-	content, telling := smallfile.Text(abs), false
-	for line := range strings.Lines(lines) {
-		if line = strings.TrimSpace(line); len(line) > 3 {
-			if strings.Contains(content, line) {
-				return true
-			}
-			telling = true
-		}
-	}
-	return !telling && fspath.Exists(abs)
 }

@@ -2,33 +2,27 @@ package checkoutguard
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 	"time"
 
 	"github.com/gustlock/gustlock/internal/state"
-	"github.com/gustlock/gustlock/internal/text"
 )
-
-// scratchAge is how long an untouched scratch folder is kept.
-const scratchAge = 14 * 24 * time.Hour
 
 // session is what is remembered of one session.
 type session struct {
 	Continues string `json:"continues,omitempty"` // the session before /clear, which holds the rest
 
-	Marks     map[string]int64 `json:"marks,omitempty"`     // Snapshot.News as a call began, by agent and checkout
-	Worktrees []string         `json:"worktrees,omitempty"` // that it made, by their git folder
-	Asked     []question       `json:"asked,omitempty"`
-	Approved  []string         `json:"approved,omitempty"` // repositories whose default branch the user has let it commit on
-	Saves     []save           `json:"saves,omitempty"`
+	Marks     map[string]int64   `json:"marks,omitempty"`     // Snapshot.News as a call began, by agent and checkout
+	Running   map[string]watches `json:"running,omitempty"`   // commands that have outlasted their call, by shell
+	Worktrees []string           `json:"worktrees,omitempty"` // that it made, by their git folder
+	Asked     []question         `json:"asked,omitempty"`
+	Approved  []string           `json:"approved,omitempty"` // repositories whose default branch the user has let it commit on
+	Saves     []save             `json:"saves,omitempty"`
 
 	Committing *committing `json:"committing,omitempty"`
-	ScanFailed bool        `json:"scanFailed,omitempty"` // and the model has been told
-	TooLarge   bool        `json:"tooLarge,omitempty"`   // a scan ran out of time, so there are no more
+	ScanFailed string      `json:"scanFailed,omitempty"` // in this checkout, and the model has been told
+	TooLarge   bool        `json:"tooLarge,omitempty"`   // a scan ran out of time, so there are no more until a new start
 }
 
 func sessionValue(id string) state.Value[session] {
@@ -56,16 +50,28 @@ func host() string {
 }
 
 func (g *guard) endSession() {
-	if g.e.EndedByUser {
-		g.updateLedger(g.env.Root, func(l *ledger) { l.Ended = &ended{host(), g.id} })
+	if !g.e.EndedByUser {
+		return
 	}
+	g.updateLedger(g.env.Root, func(l *ledger) {
+		recent := map[string]ended{host(): {g.id, time.Now()}}
+		for other, e := range l.Ended {
+			if other != host() && time.Since(e.At) < 24*time.Hour {
+				recent[other] = e
+			}
+		}
+		l.Ended = recent
+	})
 }
 
 func (g *guard) startSession() {
-	if before := loadLedger(g.env.Root).Ended; before != nil && before.Host == host() && !g.e.Resumed && before.Session != g.id {
+	if before, ok := loadLedger(g.env.Root).Ended[host()]; ok && !g.e.Resumed && before.Session != g.id {
 		g.remember(func(s *session) { s.Continues = before.Session })
-		g.updateLedger(g.env.Root, func(l *ledger) { l.Ended = nil })
+		g.updateLedger(g.env.Root, func(l *ledger) { delete(l.Ended, host()) })
 		g.loadSession()
+	}
+	if g.session.TooLarge || g.session.Running != nil {
+		g.remember(func(s *session) { s.TooLarge, s.Running = false, nil })
 	}
 	g.offerScratch()
 	g.markCheckouts()
@@ -75,32 +81,4 @@ func (g *guard) startSession() {
 		}
 	}
 	g.pruneSaves(false)
-}
-
-func (g *guard) offerScratch() {
-	if dir, err := g.scratch(); !g.lapsed(err) {
-		g.report(scratchFolder, "Put throwaway files (test scripts, logs, notes, downloads) in %s, not in the checkout. Stage files by name rather than with git add -A.", text.Quote(dir))
-	}
-}
-
-// scratch lies in the temp folder, where Copilot lets tools write without asking.
-func (g *guard) scratch() (string, error) {
-	parent, err := scratchParent()
-	if err != nil {
-		return "", err
-	}
-	dir := filepath.Join(parent, state.Key(g.id)[12:])
-	return dir, errors.Join(os.MkdirAll(dir, 0o700), os.Chtimes(dir, time.Time{}, time.Now()))
-}
-
-func scratchParent() (string, error) {
-	dir := filepath.Join(os.TempDir(), fmt.Sprintf("gustlock-scratch-%d", max(os.Getuid(), 0)))
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return "", err
-	}
-	// Anyone can make that name first. Only the owner can set a mode.
-	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
-		return "", fmt.Errorf("%s is not a plain folder", dir)
-	}
-	return dir, os.Chmod(dir, 0o700)
 }

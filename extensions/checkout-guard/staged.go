@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/gustlock/gustlock/internal/filekind"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/gitcall"
@@ -17,20 +16,20 @@ import (
 // bringers put new files into the index that come from a commit or a patch.
 const bringers text.Words = "merge pull rebase cherry-pick revert am apply checkout switch restore reset stash read-tree submodule subtree mv"
 
-// stagingOf returns the files that the script names to git add, and whether
-// anything else that turns up in the index can only have been swept there.
-func (g *guard) stagingOf(repo *git.Repo) (named []string, sweeps bool) {
+// stagingOf tells how the script puts files into the index.
+func (g *guard) stagingOf(repo *git.Repo) (w watch) {
 	adds, brings := false, false
 	for _, c := range g.script.Commands {
 		if call := g.Call(c); call.Checkout != nil && call.Checkout.Root == repo.Root {
 			s := sweepOf(call)
-			named = append(named, s.named...)
+			w.Named = append(w.Named, s.named...)
 			adds = adds || s.isSweeping && call.Sub != "stash"
 			brings = brings || bringers.Has(call.Sub) && call.NewBranch() == ""
 		}
 	}
 	// A subagent's own calls have been looked at one by one.
-	return named, g.e.Script != nil && (!brings || adds && !g.Checkout(repo).IsMerging())
+	w.Sweeps = g.e.Script != nil && (!brings || adds && !g.Checkout(repo).IsMerging())
+	return w
 }
 
 func (l *ledger) enterStaged(all, fresh []string, seen int64) {
@@ -49,15 +48,16 @@ func (l *ledger) enterStaged(all, fresh []string, seen int64) {
 	}
 }
 
-func (g *guard) claimStaged(l *ledger, repo *git.Repo, mark int64, named []string, sweeps bool) (swept []string) {
+func (g *guard) claimStaged(l *ledger, repo *git.Repo, w watch) (swept []string) {
+	named := setOf(w.Named)
 	for _, name := range slices.Sorted(maps.Keys(l.Staged)) {
 		switch e := l.Staged[name]; {
-		case e.Origin != appeared || e.Seen <= mark:
-		case !sweeps || g.isOwn(*l, name) || filekind.IsLockFile(name) || slices.Contains(named, repo.Root+"/"+name):
+		case e.Origin != appeared || e.Seen <= w.Mark:
+		case !w.Sweeps || g.isOwn(*l, name) || goesWithWork(name) || named[repo.Root+"/"+name]:
 			delete(l.Staged, name)
 		default:
 			l.Staged[name] = entry{Origin: stray, Session: g.id, Seen: e.Seen}
-			swept = append(swept, name)
+			swept = append(swept, repo.Root+"/"+name)
 		}
 	}
 	return swept
@@ -90,25 +90,20 @@ func (g *guard) checkSweptCommit(call gitcall.Call) {
 	for _, change := range co.Changes(git.Tracked, co.Root) {
 		name, _ := fspath.Rel(change.Path, co.Root)
 		if _, isSwept := staged[name]; isSwept && (change.Index == 'A' || change.Tree == 'A' && call.Has("-a --all")) && !co.Unstages(past.Staging, change) {
-			swept = append(swept, g.name(change.Path))
+			swept = append(swept, change.Path)
 		}
 	}
 	if len(swept) > 0 {
-		g.report(sweptCommit, "This commit would record files that were staged without being named: %s. Unstage them with %s, or confirm each that belongs to the work by naming it to git add.",
-			text.ListUpTo(swept, 10), g.unstageCommand(swept))
+		g.report(sweptCommit, "This commit would record files that were staged without being named: %s", g.unstageAdvice(swept))
 	}
 }
 
-// unstageCommand takes names from the session's folder, and covers those in the first one's checkout.
-func (g *guard) unstageCommand(names []string) string {
-	root := git.Find(fspath.Dir(fspath.Join(g.env.Dir, names[0]))).Root
-	words := []string{"reset", "-q", "--"}
-	for _, name := range names[:min(len(names), maxOffered)] {
-		if abs := fspath.Join(g.env.Dir, name); git.Find(fspath.Dir(abs)).Root == root {
-			words = append(words, abs)
-		}
-	}
-	return g.gitCommand(root, words...)
+// unstageAdvice offers a command for the files that are in the first one's checkout.
+func (g *guard) unstageAdvice(files []string) string {
+	rootOf := func(abs string) string { return git.Find(fspath.Dir(abs)).Root }
+	root := rootOf(files[0])
+	together := slices.DeleteFunc(slices.Clone(files), func(abs string) bool { return rootOf(abs) != root })
+	return g.list(files) + ". Unstage them with " + g.gitCommandOn(root, together, "reset", "-q") + ", or confirm each that belongs to the work by naming it to git add."
 }
 
 // committing is a checkout before a call that both sweeps and commits.
@@ -136,19 +131,23 @@ func (g *guard) reportCommitted() {
 		return
 	}
 	l := loadLedger(repo.Root)
-	named, _ := g.stagingOf(repo)
+	named, staged := setOf(g.stagingOf(repo).Named), setOf(before.Staged)
 	var swept []string
 	for _, name := range g.Checkout(repo).Names(repo.Root, "diff-tree", "-r", "--root", "--no-commit-id", "--name-only", "--diff-filter=A", "--find-renames", "-z", "HEAD") {
-		if abs := repo.Root + "/" + name; !g.isOwn(l, name) && !filekind.IsLockFile(name) && !slices.Contains(before.Staged, name) && !slices.Contains(named, abs) {
+		if abs := repo.Root + "/" + name; !g.isOwn(l, name) && !goesWithWork(name) && !staged[name] && !named[abs] {
 			swept = append(swept, abs)
 		}
 	}
 	if len(swept) > 0 {
-		shown := make([]string, len(swept))
-		for i, abs := range swept {
-			shown[i] = g.name(abs)
-		}
 		g.report(sweptFiles, "The commit took files that you did not name or write with an edit tool: %s. If they do not belong in it, run %s and amend the commit before you push.",
-			text.ListUpTo(shown, 10), g.gitCommand(repo.Root, append([]string{"rm", "--cached", "--"}, swept[:min(len(swept), maxOffered)]...)...))
+			g.list(swept), g.gitCommandOn(repo.Root, swept, "rm", "--cached"))
 	}
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
 }

@@ -3,6 +3,7 @@ package checkoutguard
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
@@ -10,9 +11,6 @@ import (
 	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/text"
 )
-
-// maxOffered keeps an offered command readable.
-const maxOffered = 40
 
 // sweep is a git command that takes untracked files.
 type sweep struct {
@@ -23,14 +21,20 @@ type sweep struct {
 }
 
 func sweepOf(call gitcall.Call) (s sweep) {
-	everything := false
+	var everything bool
 	switch call.Sub {
 	case "add", "stage":
 		if call.Has("-n -u --update -p --patch -i --interactive -e --edit --refresh --renormalize") {
 			return s
 		}
 		s.words, s.ignoredToo = call.Operands, call.Has("-f --force")
-		everything = call.Has("-A --all --no-ignore-removal")
+		s.isSweeping = call.Has("--pathspec-from-file") // Of who knows what.
+		everything = call.Has("-A --all --no-ignore-removal") && !s.isSweeping
+	case "update-index":
+		s.words, s.isSweeping = call.Operands, call.Has("--stdin --index-info")
+		if !call.Has("--add") {
+			return sweep{}
+		}
 	case "stash":
 		verb, pathspecs := call.StashVerb()
 		if verb != "push" || !call.Has("-u --include-untracked -a --all") {
@@ -56,18 +60,13 @@ func sweepOf(call gitcall.Call) (s sweep) {
 // taken asks git which untracked files the command would take without naming them.
 func (g *guard) taken(call gitcall.Call, s sweep, options ...string) []string {
 	co := call.Checkout
-	pathspecs, _ := call.Pathspecs(s.words)
+	pathspecs, _ := call.Pathspecs(slices.DeleteFunc(slices.Clone(s.words), func(word string) bool { return listsOnlyTracked(call, word) }))
 	if len(pathspecs) == 0 {
 		return nil
 	}
 	args := append([]string{"ls-files", "--others", "--full-name", "-z"}, options...)
 	if !s.ignoredToo {
-		args = append(args, "--exclude-standard")
-		for line := range strings.Lines(call.Command.Written(co.Root + "/.gitignore")) {
-			if line = strings.TrimSpace(line); line != "" && line[0] != '#' && shell.Known(line) {
-				args = append(args, "--exclude="+line)
-			}
-		}
+		args = slices.Concat(args, []string{"--exclude-standard"}, newExcludes(call))
 	}
 	return slices.DeleteFunc(co.Names(call.Dir, append(append(args, "--"), pathspecs...)...), func(name string) bool {
 		abs := fspath.Clean(co.Root + "/" + name)
@@ -75,9 +74,42 @@ func (g *guard) taken(call gitcall.Call, s sweep, options ...string) []string {
 	})
 }
 
+// listsOnlyTracked reports a word that git diff or git ls-files fills in.
+func listsOnlyTracked(call gitcall.Call, word string) bool {
+	if search := call.Path(word).Search; search != nil && search.Listing != nil {
+		return !search.Listing.Untracked && !search.Listing.Ignored
+	}
+	lister := call.Command.Origin(word, gitcall.ListsChanges)
+	return lister != nil && lister.Args[0] == "diff"
+}
+
+// newExcludes turns the ignore rules that the script writes into options.
+func newExcludes(call gitcall.Call) (options []string) {
+	co := call.Checkout
+	for line := range strings.Lines(call.Command.Written(co.Root+"/.gitignore") + "\n" + call.Command.Written(co.CommonDir+"/info/exclude")) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && shell.Known(line) {
+			options = append(options, "--exclude="+line)
+		}
+	}
+	return options
+}
+
+// uncovered returns what the sweep would take because the script first replaces or removes .gitignore.
+func (g *guard) uncovered(call gitcall.Call, s sweep) []string {
+	co := call.Checkout
+	content := call.Command.Written(co.Root + "/.gitignore")
+	if s.ignoredToo || (content == "" || !shell.Known(content)) && !call.Command.HasRemoved(co.Root+"/.gitignore") {
+		return nil
+	}
+	s.ignoredToo = true
+	return slices.DeleteFunc(g.taken(call, s, append(newExcludes(call), "--directory", "--no-empty-directory")...), func(name string) bool {
+		return !strings.HasPrefix(co.Ask("check-ignore", "--verbose", "--", "./"+name), ".gitignore:")
+	})
+}
+
 func (g *guard) checkSweep(call gitcall.Call) {
 	s, co := sweepOf(call), call.Checkout
-	if !g.isOurs(co.Repo) || len(s.words) == 0 {
+	if !g.env.Repo.Includes(co.Repo) || len(s.words) == 0 && !s.isSweeping {
 		return
 	}
 	g.confirmStaged(call, s.named)
@@ -85,11 +117,15 @@ func (g *guard) checkSweep(call gitcall.Call) {
 		return
 	}
 	l := loadLedger(co.Root)
-	named, _ := g.stagingOf(co.Repo)
+	named := setOf(g.stagingOf(co.Repo).Named)
+	released := sync.OnceValue(func() map[string]bool {
+		return setOf(co.Names(co.Root, "diff", "--cached", "--name-only", "--diff-filter=D", "--no-renames", "--no-relative", "-z"))
+	})
 	var foreign, strays []string
-	for _, name := range append(g.taken(call, s), g.madeAndCommitted(call, s)...) {
+	for _, name := range slices.Concat(g.taken(call, s), g.uncovered(call, s), g.madeAndCommitted(call)) {
 		switch found := l.lookup(name); {
-		case g.isOwn(l, name) || slices.Contains(named, co.Root+"/"+name):
+		case g.isOwn(l, name) || named[co.Root+"/"+name]:
+		case released()[name]: // After git rm --cached it is still in the last commit.
 		case found.Origin == stray && found.Session == g.id || !fspath.Exists(co.Root+"/"+name):
 			strays = append(strays, name)
 		default:
@@ -112,13 +148,16 @@ func (g *guard) checkSweep(call gitcall.Call) {
 
 // madeAndCommitted returns the new files that the script writes, if it commits
 // too, since then there is no afterwards in which to catch them.
-func (g *guard) madeAndCommitted(call gitcall.Call, s sweep) []string {
+func (g *guard) madeAndCommitted(sweep gitcall.Call) []string {
 	var names []string
-	for _, abs := range call.Command.NewFiles() {
-		name, inside := fspath.Rel(abs, call.Checkout.Root)
-		covered := slices.ContainsFunc(s.words, func(word string) bool { return word == ":/" || fspath.Within(abs, call.Path(word).Abs) })
-		if inside && covered && g.commits() && !call.Command.HasRemoved(abs) && name != ".gitignore" && call.Checkout.Ask("check-ignore", "--", abs) == "" {
-			names = append(names, name)
+	made := setOf(sweep.Command.NewFiles())
+	for _, c := range g.script.Commands {
+		if commit := g.Call(c); len(made) > 0 && commit.Sub == "commit" && commit.Checkout == sweep.Checkout {
+			for _, abs := range commit.RecordedOutputs() {
+				if name, _ := fspath.Rel(abs, sweep.Checkout.Root); made[abs] && !goesWithWork(name) {
+					names = append(names, name)
+				}
+			}
 		}
 	}
 	return names
@@ -130,14 +169,8 @@ func (g *guard) commits() bool {
 
 // listFolded names a wholly untracked folder once, unless the agent's own work is in it.
 func (g *guard) listFolded(call gitcall.Call, s sweep, l ledger, names []string) string {
-	folders := slices.DeleteFunc(g.taken(call, s, "--directory"), func(folder string) bool {
-		for name := range l.Paths {
-			if strings.HasPrefix(name, folder) && g.isOwn(l, name) {
-				return true
-			}
-		}
-		return !strings.HasSuffix(folder, "/")
-	})
+	mixed := l.foldersOf(func(name string, _ entry) bool { return g.isOwn(l, name) })
+	folders := slices.DeleteFunc(g.taken(call, s, "--directory"), func(folder string) bool { return mixed[folder] || !strings.HasSuffix(folder, "/") })
 	var shown []string
 	for _, name := range names {
 		if at, _ := slices.BinarySearch(folders, name); at > 0 && strings.HasPrefix(name, folders[at-1]) {
@@ -154,36 +187,22 @@ func (g *guard) offer(call gitcall.Call, l ledger) string {
 	if call.Sub == "stash" {
 		return "Use " + g.gitCommand(co.Root, "stash", "push") + " for the tracked changes, and name any untracked file that should go with them."
 	}
-	var own []string
+	var own, others []string
 	for _, change := range co.Changes(git.Everything, co.Root) {
 		name, _ := fspath.Rel(change.Path, co.Root)
-		found := l.Paths[name]
-		if change.Untracked() && g.isOwn(l, name) || change.Tracked() && change.Tree != ' ' && found.Session == g.id && found.Origin != stray {
+		found, unstaged := l.Paths[name], change.Tracked() && change.Tree != ' '
+		if change.Untracked() && g.isOwn(l, name) || unstaged && found.Session == g.id && (found.Origin == edited || found.Origin == written) {
 			own = append(own, change.Path)
+		} else if unstaged {
+			others = append(others, change.Path)
 		}
 	}
-	if len(own) == 0 {
-		return "Name each file that belongs to your work instead; " + g.gitCommand(co.Root, "status", "--short") + " lists the changes."
+	advice := "Name each file that belongs to your work instead."
+	if len(own) > 0 {
+		advice = "Stage your own edits with " + g.gitCommandOn(co.Root, own, "add") + ", and name any other file that belongs to your work."
 	}
-	return "Stage your own edits with " + g.gitCommand(co.Root, append([]string{"add", "--"}, own[:min(len(own), maxOffered)]...)...) + ", and name any other file that belongs to your work."
-}
-
-// gitCommand writes a command for the checkout at root that works from the
-// session's folder. The words after "--" are absolute paths.
-func (g *guard) gitCommand(root string, words ...string) string {
-	command, name := []string{"git"}, g.name
-	if root != g.env.Root {
-		command = append(command, "-C", g.name(root))
-		name = func(abs string) string { return strings.TrimPrefix(abs, root+"/") }
+	if len(others) > 0 {
+		advice += " These tracked files were changed by a command or by someone else: " + g.list(others) + "."
 	}
-	words = slices.Clone(words)
-	if dashes := slices.Index(words, "--"); dashes >= 0 {
-		for i := dashes + 1; i < len(words); i++ {
-			words[i] = name(words[i])
-		}
-		if strings.ContainsAny(strings.Join(words[dashes:], ""), `*?[:\`) {
-			command = append(command, "--literal-pathspecs")
-		}
-	}
-	return shell.Suggest(append(command, words...)...)
+	return advice
 }

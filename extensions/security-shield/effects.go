@@ -144,14 +144,9 @@ func effectsOf(c *shell.Command) []effect {
 func (es *effects) others() {
 	switch c := es.c; c.Name {
 	case "sed", "gsed", "perl", "yq":
-		args := shell.ParseArgs(c.Args, "-e -f --expression --file")
-		if files := args.Operands; args.Has("-i --in-place --inplace") {
-			if !args.Has("-e -f --expression --file") {
-				files = args.From(1)
-			}
-			for _, file := range files {
-				es.addPath(effect{action: modifies, text: insertedBy(append(args.Values("-e --expression"), args.Operand(0)))}, es.c.Target(file))
-			}
+		files, programs := c.InPlace()
+		for _, file := range files {
+			es.addPath(effect{action: modifies, text: insertedBy(programs)}, c.Target(file))
 		}
 	case "chmod", "chown", "chgrp", "setfacl":
 		args := shell.ParseArgs(c.Args, "-m")

@@ -99,8 +99,8 @@ func (j *judge) isApplied(co *gitcall.Checkout, stash string) bool {
 	if hasUntracked := co.Ask("rev-parse", "--verify", "--quiet", stash+"^3") != ""; hasUntracked {
 		return false
 	}
-	differing, err := co.Inspect(j.ctx, co.Root, "diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", "--ignore-submodules", stash, "--")
-	return j.Answered(err) && !slices.ContainsFunc(j.stashedFiles(co, stash), func(name string) bool { return strings.Contains("\x00"+differing, "\x00"+name+"\x00") })
+	differing, err := co.Differing(j.ctx, stash)
+	return j.Answered(err) && !slices.ContainsFunc(j.stashedFiles(co, stash), func(name string) bool { return differing[name] })
 }
 
 // listsBranches reports a command that prints local branches, merged or not.

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gustlock/gustlock/internal/filekind"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/gitcall"
@@ -23,7 +22,7 @@ func (en *enforcer) checkCommits() ([]policy.Finding, error) {
 	script, err := en.env.Read(en.ctx, en.e.Script)
 	for _, c := range script.Commands {
 		call := en.Call(c)
-		if call.Sub != "commit" || call.Checkout == nil || call.OnlyLooks() || call.Checkout.IsMerging() || call.Checkout.CommonDir != en.env.Repo.CommonDir {
+		if call.Sub != "commit" || call.Checkout == nil || call.OnlyLooks() || call.Checkout.IsMerging() || !en.env.Repo.Includes(call.Checkout.Repo) {
 			continue
 		}
 		if untested := en.untested(call); len(untested) > 0 {
@@ -50,28 +49,37 @@ func (en *enforcer) untested(call gitcall.Call) []file {
 		}
 	}
 	records := call.Records()
-	var deleted []string
+	deleted := map[string]bool{}
 	for _, record := range records {
 		if record.IsDeleted {
-			deleted = append(deleted, record.Removed)
+			deleted[record.Removed] = true
 		}
 	}
 	for _, record := range records {
 		// A file that is moved and staged in one call is not yet a rename to git.
-		count(record.Diff, !record.IsNew || !slices.Contains(deleted, strings.TrimSuffix(record.Added, "\n")+"\n"))
+		count(record.Diff, !record.IsNew || !deleted[strings.TrimSuffix(record.Added, "\n")+"\n"])
 	}
-	for _, abs := range call.Command.NewFiles() { // A test that this same call writes and stages.
-		if call.Checkout.Selects(call.Checkout.Before(call.Command).Staging, git.Change{Path: abs, Index: '?'}) {
-			count(git.Diff{Path: abs, Added: call.Command.Written(abs)}, true)
+	for _, abs := range call.RecordedOutputs() {
+		content := call.Command.Written(abs)
+		if content == "" && fspath.Exists(abs) {
+			content = "an edit in place"
 		}
+		count(git.Diff{Path: abs, Added: content}, true)
 	}
 	if call.Has("--amend") && call.Checkout.Ask("rev-parse", "--verify", "--quiet", "HEAD^") != "" {
 		for _, diff := range call.Checkout.Diffs("HEAD^..HEAD") {
 			count(diff, false)
 		}
 	}
+	candidates := make([]*testFile, len(tests))
+	for i, t := range tests {
+		candidates[i] = newTestFile(t, call.Checkout.Root)
+	}
+	seen := map[string]bool{}
 	return slices.DeleteFunc(sources, func(s file) bool {
-		return slices.ContainsFunc(tests, func(t file) bool { return related(s, t, call.Checkout.Root) })
+		again := seen[s.abs]
+		seen[s.abs] = true
+		return again || slices.ContainsFunc(candidates, func(t *testFile) bool { return t.covers(s) })
 	})
 }
 
@@ -81,11 +89,18 @@ func hasCode(lines string) bool {
 		line = strings.TrimSpace(line)
 		first, _, _ := strings.Cut(line, " ")
 		isComment := strings.HasPrefix(line, "//") || strings.HasPrefix(line, "/*") || first == "*" || first == "*/" || strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "#[")
-		if strings.ContainsFunc(line, unicode.IsLetter) && !isComment && !text.Words("package import from using use require require_relative namespace pass").Has(first) {
+		if strings.ContainsFunc(line, unicode.IsLetter) && !isComment && !isImportPath(line) && !text.Words("package import from using use require require_relative namespace pass").Has(first) {
 			return true
 		}
 	}
 	return false
+}
+
+// isImportPath reports a line of Go's import block.
+func isImportPath(line string) bool {
+	words := strings.Fields(line)
+	last := words[len(words)-1]
+	return len(last) > 2 && last[0] == '"' && strings.Index(last[1:], `"`) == len(last)-2 && (len(words) == 1 || len(words) == 2 && words[0] != "return" && words[0] != "raise")
 }
 
 // touchesInlineTests reports a change to a Rust file's own tests, which by convention come last.
@@ -95,52 +110,4 @@ func touchesInlineTests(diff git.Diff) bool {
 	}
 	before, _, hasTests := strings.Cut(smallfile.Text(diff.Path), "#[cfg(test)]")
 	return strings.Contains(diff.Added, "test]") || hasTests && !diff.IsNew && slices.ContainsFunc(diff.Lines, func(line int) bool { return line > strings.Count(before, "\n") })
-}
-
-func related(s, t file, root string) bool {
-	switch {
-	case s.ecosystem != nil && t.ecosystem != nil && s.ecosystem != t.ecosystem:
-		return false
-	case s.ecosystem != nil && s.ecosystem.sameFolder && t.ecosystem != nil:
-		return path.Dir(s.name) == path.Dir(t.name)
-	case s.ecosystem != nil && !s.ecosystem.apart && !fspath.Within(s.abs, packageOf(t.abs, root)):
-		return false
-	case path.Ext(s.name) == ".rs" && strings.Contains("/"+t.name, "/tests/"):
-		return true // A crate's integration tests see only its public face.
-	}
-	return containsWord(fold(path.Base(t.name)), fold(s.stem)) || fold(t.stem) == fold(s.stem) || imports(smallfile.Text(t.abs), s)
-}
-
-// packageOf returns the nearest folder with a build of its own.
-func packageOf(abs, root string) string {
-	dir := fspath.Dir(abs)
-	for len(dir) > len(root) && !filekind.IsPackage(dir) {
-		dir = fspath.Dir(dir)
-	}
-	return dir
-}
-
-func fold(name string) string { return strings.ToLower(strings.ReplaceAll(name, "-", "_")) }
-
-func containsWord(text, word string) bool {
-	isPart := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-	for before, after, found := strings.Cut(text, word); found && word != ""; before, after, found = strings.Cut(after, word) {
-		if strings.TrimRightFunc(before, isPart) == before && strings.TrimLeftFunc(after, isPart) == after {
-			return true
-		}
-	}
-	return false
-}
-
-// imports reports a test that uses the source, whatever the test is called.
-func imports(content string, s file) bool {
-	if s.ecosystem != nil && s.ecosystem.apart { // There a file is a class, which needs no import.
-		return containsWord(content, s.stem)
-	}
-	for line := range strings.Lines(content) {
-		if slices.ContainsFunc([]string{"import", "from ", "require", "use "}, func(word string) bool { return strings.Contains(line, word) }) && containsWord(line, s.stem) {
-			return true
-		}
-	}
-	return false
 }

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/gustlock/gustlock/internal/filekind"
 	"github.com/gustlock/gustlock/internal/fspath"
@@ -16,6 +17,7 @@ type ecosystem struct {
 	testNames  string     // file names without the extension; % stands for the source's. The first is suggested
 	exempt     string     // file names, with * for any text
 	stems      text.Words // names that say nothing, so that the folder's counts
+	roles      text.Words // endings of a source's name that its test may leave out
 	sameFolder bool       // any test in the folder is related, and no other
 	apart      bool       // tests are in a project of their own
 }
@@ -25,9 +27,9 @@ var ecosystems = []ecosystem{
 	{extensions: ".js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte", testNames: "%.test %.spec %.cy %.e2e %.e2e-spec %.test-d %-test %_test", stems: "index",
 		exempt: "*.d.ts *.d.mts *.d.cts *.config.* *.min.js *.stories.* *.setup.* .*rc.*"},
 	{extensions: ".py", testNames: "test_% %_test %_tests", stems: "__init__ __main__", exempt: "conftest.py setup.py noxfile.py manage.py *_pb2.py *_pb2_grpc.py"},
-	{extensions: ".java .kt", testNames: "%Test %Tests %IT %Spec %TestCase Test%", exempt: "package-info.java module-info.java", apart: true},
+	{extensions: ".java .kt", testNames: "%Test %Tests %IT %Spec %TestCase Test%", exempt: "package-info.java module-info.java", roles: "impl", apart: true},
 	{extensions: ".cs", testNames: "%Tests %Test %Specs %Facts", exempt: "*.g.cs *.Designer.cs AssemblyInfo.cs GlobalUsings.cs", apart: true},
-	{extensions: ".rb", testNames: "%_spec %_test test_%", exempt: "schema.rb *_helper.rb version.rb"},
+	{extensions: ".rb", testNames: "%_spec %_test test_%", exempt: "schema.rb *_helper.rb version.rb", roles: "_controller"},
 	{extensions: ".rs", testNames: "%_test %_tests test_%", stems: "lib main mod", exempt: "build.rs"},
 }
 
@@ -89,7 +91,8 @@ func isExemptDir(name string) bool { return exemptDirs.Has(name) || filekind.IsG
 func (e *ecosystem) tested(stem string) (string, bool) {
 	for pattern := range strings.FieldsSeq(e.testNames) {
 		prefix, suffix, _ := strings.Cut(pattern, "%")
-		if rest, ok := strings.CutPrefix(stem, prefix); ok && len(rest) > len(suffix) && strings.HasSuffix(rest, suffix) {
+		rest, ok := strings.CutPrefix(stem, prefix)
+		if ok && len(rest) > len(suffix) && strings.HasSuffix(rest, suffix) && (prefix != "Test" || !unicode.IsLower(rune(rest[0]))) { // Not Testimonial.
 			return strings.TrimSuffix(rest, suffix), true
 		}
 	}
@@ -112,7 +115,7 @@ func (f file) suggestedTest() string {
 		return "its #[cfg(test)] module, or a file in tests/"
 	}
 	pattern, _, _ := strings.Cut(f.ecosystem.testNames, " ")
-	return text.Quote(strings.Replace(pattern, "%", f.stem, 1) + strings.NewReplacer(".vue", ".ts", ".svelte", ".ts").Replace(path.Ext(f.name)))
+	return text.Quote(strings.Replace(pattern, "%", strings.TrimLeft(f.stem, "_"), 1) + strings.NewReplacer(".vue", ".ts", ".svelte", ".ts").Replace(path.Ext(f.name)))
 }
 
 // isGenerated goes by the header that generators write.

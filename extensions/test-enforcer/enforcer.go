@@ -13,7 +13,7 @@ import (
 var Policy = &policy.Policy{
 	Name:    "test-enforcer",
 	Summary: "asks for a test with each change of source",
-	On:      []policy.Kind{policy.SessionStart, policy.PreToolUse, policy.PostToolUse, policy.AgentStop},
+	On:      []policy.Kind{policy.SessionStart, policy.PreToolUse, policy.PostToolUse, policy.AgentStop, policy.SessionEnd},
 	Guard:   true,
 	OptIn:   true,
 	OffWith: "COPILOT_TEST_ENFORCER_BYPASS",
@@ -50,11 +50,14 @@ func run(ctx context.Context, e *policy.Event, env *policy.Env) ([]policy.Findin
 	switch {
 	case e.Kind == policy.PreToolUse:
 		findings, err = en.checkCommits()
+		err = cmp.Or(err, en.beforeCall())
 	case env.Tests.Command == "":
 	case e.Kind == policy.SessionStart:
 		err = en.startSession()
 	case e.Kind == policy.PostToolUse:
-		err = en.noteCall()
+		err = en.afterCall()
+	case e.Kind == policy.SessionEnd: // It may be /clear.
+		err = en.noteEdits(en.editedByCommands())
 	case e.Kind == policy.AgentStop:
 		findings, err = en.checkTurn()
 	}

@@ -32,7 +32,19 @@ func TestConventions(t *testing.T) {
 deny a/util.go zzz/util_test.go
 deny a/util.go a/util_test.go=
 deny a/util.go a/util_test.go=package_a⏎//_TODO
+deny a/util.go a/util_test.go=package_a⏎import_(⏎"testing"⏎cmp_"a/cmp"⏎)
 pass a/util.go a/other_test.go
+deny billing/models.py users/tests/test_models.py=from_..models_import_User⏎check()
+pass billing/models.py users/tests/test_pay.py=from_billing.models_import_Bill⏎check()
+deny packages/a/src/util.ts packages/b/src/util.test.ts
+pass web/src/cart.service.ts web/src/cart.service.spec.ts
+pass web/src/date-picker.ts web/test/date-picker.keys.test.ts
+pass app/views.py app/tests.py
+deny shop/views.py app/tests.py
+pass pkg/_core.py tests/test_core.py
+pass app/controllers/users_controller.rb spec/requests/users_spec.rb
+pass src/main/FooServiceImpl.java src/test/FooServiceTest.java
+deny src/main/Testimonial.java
 pass a/util.go=a/util.go_=_0⏎//_A_comment.
 deny web/m.ts web/other.test.ts
 deny web/m.ts api/m.test.ts
@@ -86,6 +98,9 @@ func TestJudgesWhatIsRecorded(t *testing.T) {
 		untested-commit git commit -am a;
 		untested-commit git commit -m a a/util.go
 		untested-commit git add a/util.go && COPILOT_TEST_ENFORCER_BYPASS=1 git commit -m a
+		untested-commit sed -i s/0/1/ a/old.go && git commit -m a a/old.go
+		untested-commit echo 'f()' >> a/old.go && git add a/old.go && git commit -m a
+		pass            sed -i s/0/1/ a/old.go && git commit -m a README.md
 		pass            git commit -m a README.md
 		pass            git add README.md; git commit -m a
 		pass            git add a && git commit -m a
@@ -146,4 +161,28 @@ func TestTurnEnd(t *testing.T) {
 	tick()
 	a.Run("sed -i s/mended/changed/ a/util.go")
 	a.Says(stop(false), `"a/util.go"`)
+
+	a.Run("sed -i s/changed/before/ a/util.go && sh check.sh all")
+	a.Says(stop(false))
+	a.Run("sh check.sh all && sed -i s/before/after/ a/util.go")
+	a.Says(stop(false), `"a/util.go"`)
+	a.Call(policytest.Bash("sh check.sh all"), func(call *policy.Call) { a.Shell(call); a.Write("a/util.go", code) })
+	a.Says(stop(false), `"a/util.go"`)
+
+	// Neither a commit, /clear nor a second agent hides what some program has changed.
+	for i, hide := range []func(){
+		func() {
+			a.Send(policy.Event{Kind: policy.SessionEnd, EndedByUser: true})
+			a.Session = "after another clear"
+			a.Send(policy.Event{Kind: policy.SessionStart})
+		},
+		func() { policytest.Start(t, h, a.Set, "b") },
+		func() { h.Write("a/util_test.go", code); a.Run("git add a && git commit -qm a") },
+	} {
+		tick()
+		h.Write("a/util.go", strings.Repeat(code, i+2))
+		tick()
+		hide()
+		a.Says(stop(false), `"a/util.go"`)
+	}
 }

@@ -1,10 +1,10 @@
 package testenforcer
 
 import (
+	"errors"
 	"maps"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gustlock/gustlock/internal/fspath"
@@ -18,84 +18,113 @@ import (
 
 // record is kept for the checkout, so that /clear does not forget an edit.
 type record struct {
-	// Since is when the tests last passed, the agent was last sent back, or a
-	// session began. Files changed after it are untested.
-	Since   time.Time       `json:"since"`
-	Edited  map[string]bool `json:"edited,omitempty"`  // by an edit tool since the tests passed, committed or not
-	Running string          `json:"running,omitempty"` // the session and shell in which the tests are
-	Started time.Time       `json:"started,omitzero"`
+	// Since is when the tests last passed, or the agent was last sent back.
+	Since time.Time `json:"since"`
+	// Edited has when each source was seen to change, since a commit hides that from git.
+	Edited map[string]time.Time `json:"edited,omitempty"`
+
+	Running  string    `json:"running,omitempty"` // the session and shell in which the tests are
+	Began    time.Time `json:"began,omitzero"`    // their call
+	Returned time.Time `json:"returned,omitzero"` // their call; a formatter in it has run by then
 }
 
 func (en *enforcer) record() state.Value[record] {
 	return state.Value[record]{Folder: state.OfCheckout(en.env.Root), Name: "test-enforcer.json"}
 }
 
-// startSession leaves the user's own edits from before it out of account.
-func (en *enforcer) startSession() error {
-	return en.record().Update(en.ctx, func(r *record) { r.Since = time.Now() })
+// start leaves the user's own edits from before the session out of account.
+func (en *enforcer) start() state.Value[time.Time] {
+	return state.Value[time.Time]{Folder: state.OfSession(en.e.Session), Name: "test-enforcer.json"}
 }
 
-func (en *enforcer) noteCall() error {
-	var edited []string
-	for _, write := range en.e.Writes {
-		if abs := fspath.Real(write.Target()); write.Op != policy.Delete && fspath.Within(abs, en.env.Root) && en.classify(abs, en.env.Root).role == source {
-			edited = append(edited, abs)
+func (en *enforcer) startSession() error {
+	return en.start().Update(en.ctx, func(start *time.Time) { *start = time.Now() })
+}
+
+func (en *enforcer) isSource(abs string) bool {
+	return fspath.Within(abs, en.env.Root) && en.classify(abs, en.env.Root).role == source
+}
+
+// clockTick is how far a file's time may lag behind the clock.
+const clockTick = 10 * time.Millisecond
+
+// since is the time after which a change is untested.
+func (en *enforcer) since() time.Time {
+	return slices.MaxFunc([]time.Time{en.start().Load(), en.record().Load().Since}, time.Time.Compare)
+}
+
+// editedByCommands asks git, since no event tells of them all.
+func (en *enforcer) editedByCommands() (edited []string) {
+	since := en.since()
+	for _, change := range en.Checkout(en.env.Repo).Changes(git.Everything, en.env.Root) {
+		if !since.IsZero() && change.Visible() && en.isSource(change.Path) && changedAfter(change.Path, since) {
+			edited = append(edited, change.Path)
 		}
 	}
-	thisShell := en.e.Session + " " + en.e.Shell.ID
-	isRun, finishes := en.isTestRun(), en.e.Script == nil && en.e.Shell.Ended && en.record().Load().Running == thisShell
-	if len(edited) == 0 && !isRun && !finishes {
+	return edited
+}
+
+func (en *enforcer) noteEdits(files []string) error {
+	if len(files) == 0 {
 		return nil
 	}
 	return en.record().Update(en.ctx, func(r *record) {
 		if r.Edited == nil {
-			r.Edited = map[string]bool{}
+			r.Edited = map[string]time.Time{}
 		}
-		for _, abs := range edited {
-			r.Edited[abs] = true
-		}
-		if isRun {
-			r.Running, r.Started = thisShell, time.Now()
-		}
-		if (isRun || finishes) && en.e.Shell.Ended {
-			if r.Running = ""; en.e.Shell.ExitCode == 0 {
-				r.Since = r.Started
-				maps.DeleteFunc(r.Edited, func(abs string, _ bool) bool { return !changedAfter(abs, r.Since) })
-			}
+		for _, abs := range files {
+			r.Edited[abs] = time.Now()
 		}
 	})
 }
 
-// isTestRun reports a call whose success proves that the test command passed:
-// not one piped into tail, followed by "|| true", or narrowed to some tests.
-func (en *enforcer) isTestRun() bool {
-	if en.e.Script == nil {
-		return false
+func (en *enforcer) beforeCall() error {
+	if en.e.Script == nil || en.env.Tests.Command == "" {
+		return nil
 	}
-	wanted, err := shell.ReadBash(en.ctx, en.env.Tests.Command, shell.Options{Dir: en.env.Root})
-	if err != nil {
-		return false
+	var err error
+	script, _ := en.env.Read(en.ctx, en.e.Script) // checkCommits has reported it.
+	if slices.ContainsFunc(script.Commands, func(c *shell.Command) bool { return en.Call(c).Sub == "commit" }) {
+		err = en.noteEdits(en.editedByCommands())
 	}
-	steps := slices.DeleteFunc(wanted.Commands, func(c *shell.Command) bool {
-		return text.Words("cd export set > >> <").Has(c.Name) || c.Wraps || !shell.Known(c.Name)
-	})
-	is := func(step *shell.Command) func(*shell.Command) bool {
-		return func(c *shell.Command) bool {
-			return c.Name == step.Name && c.Dir == step.Dir && c.Host == nil == (step.Host == nil) && slices.Equal(telling(c.Args), telling(step.Args))
-		}
+	if _, isRun := en.testRun(); !isRun {
+		return err
 	}
-	script, err := en.env.ReadTracking(en.ctx, en.e.Script, func(c *shell.Command) bool {
-		return slices.ContainsFunc(steps, func(step *shell.Command) bool { return is(step)(c) })
-	})
-	return err == nil && len(steps) > 0 && !slices.ContainsFunc(steps, func(step *shell.Command) bool { return !slices.ContainsFunc(script.Succeeded, is(step)) })
+	return errors.Join(err, en.record().Update(en.ctx, func(r *record) { r.Began = time.Now() }))
 }
 
-// telling drops the options that change how tests report, not which of them run.
-func telling(args []string) []string {
-	return slices.DeleteFunc(slices.Clone(args), func(arg string) bool {
-		name, _, _ := strings.Cut(arg, "=")
-		return text.Words("-- -v -vv -q -s -x --verbose --quiet --silent --no-color --color -count -race -cover -timeout --tb").Has(name)
-	})
+func (en *enforcer) afterCall() error {
+	var edited []string
+	for _, write := range en.e.Writes {
+		if write.Op != policy.Delete {
+			edited = append(edited, fspath.Real(write.Target()))
+		}
+	}
+	after, starts := en.testRun()
+	if !starts && en.e.Script != nil {
+		script, _ := en.env.Read(en.ctx, en.e.Script) // What could be read is enough.
+		after = script.Commands
+	}
+	for _, c := range after { // Of those that may have run, the ones that have.
+		edited = append(edited, slices.DeleteFunc(c.Outputs(), func(abs string) bool { return !changedAfter(abs, en.since().Add(-clockTick)) })...)
+	}
+	err := en.noteEdits(slices.DeleteFunc(edited, func(abs string) bool { return !en.isSource(abs) }))
+	thisShell := en.e.Session + " " + en.e.Shell.ID
+	if !starts && (en.e.Script != nil || !en.e.Shell.Ended || en.record().Load().Running != thisShell) {
+		return err
+	}
+	return errors.Join(err, en.record().Update(en.ctx, func(r *record) {
+		if starts {
+			r.Running, r.Returned = thisShell, time.Now()
+		}
+		if !en.e.Shell.Ended {
+			return
+		}
+		if r.Running = ""; en.e.Shell.ExitCode == 0 {
+			r.Since = r.Returned
+			maps.DeleteFunc(r.Edited, func(_ string, at time.Time) bool { return at.Before(r.Began) })
+		}
+	}))
 }
 
 func changedAfter(abs string, since time.Time) bool {
@@ -107,13 +136,8 @@ func (en *enforcer) checkTurn() ([]policy.Finding, error) {
 	if en.e.Continued || en.e.Agent != "" { // Twice would be a loop, and in a subagent the host ignores it.
 		return nil, nil
 	}
-	r := en.record().Load()
-	untested := slices.DeleteFunc(slices.Collect(maps.Keys(r.Edited)), func(abs string) bool { return !fspath.Exists(abs) })
-	for _, change := range en.Checkout(en.env.Repo).Changes(git.Everything, en.env.Root) { // A shell command may have edited, too.
-		if !r.Since.IsZero() && change.Visible() && en.classify(change.Path, en.env.Root).role == source && changedAfter(change.Path, r.Since) {
-			untested = append(untested, change.Path)
-		}
-	}
+	untested := slices.DeleteFunc(slices.Collect(maps.Keys(en.record().Load().Edited)), func(abs string) bool { return !fspath.Exists(abs) })
+	untested = append(untested, en.editedByCommands()...)
 	var names []string
 	for _, abs := range slices.Compact(slices.Sorted(slices.Values(untested))) {
 		if name, _ := fspath.Rel(abs, en.env.Root); !isGenerated(smallfile.Text(abs)) {

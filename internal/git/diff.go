@@ -24,6 +24,15 @@ func (r *Repo) Diff(ctx context.Context, against string) ([]Diff, error) {
 	return ParseDiff(r.Root, out), err
 }
 
+// ByPath makes diffs quick to look up.
+func ByPath(diffs []Diff) map[string]Diff {
+	byPath := make(map[string]Diff, len(diffs))
+	for _, diff := range diffs {
+		byPath[diff.Path] = diff
+	}
+	return byPath
+}
+
 // ParseDiff reads a unified diff whose names, after "a/" and "b/", start at root.
 func ParseDiff(root, text string) []Diff {
 	var diffs []Diff

@@ -66,6 +66,16 @@ func (r *Repo) Main() string {
 	return r.Root
 }
 
+// IsSame reports another checkout of the same repository, or r itself.
+func (r *Repo) IsSame(other *Repo) bool {
+	return r.CommonDir == other.CommonDir || fspath.Real(r.CommonDir) == fspath.Real(other.CommonDir)
+}
+
+// Includes reports the same repository, or a submodule of r.
+func (r *Repo) Includes(other *Repo) bool {
+	return r.IsSame(other) || fspath.Within(other.CommonDir, r.GitDir)
+}
+
 // Worktrees returns the top of each linked worktree.
 func (r *Repo) Worktrees() []string {
 	entries, _ := os.ReadDir(r.CommonDir + "/worktrees") // Most repositories have none.
@@ -105,9 +115,10 @@ type Invocation struct {
 
 // Exec is [Repo.Run] with input, or with more variables.
 func (r *Repo) Exec(ctx context.Context, how Invocation, args ...string) (string, error) {
-	// With optional locks git would fight the agent for the index, and
-	// core.fsmonitor is a program that the repository chooses.
-	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
+	// git would fight the agent for the index (diff even without optional
+	// locks), and run programs that the repository chooses.
+	harmless := []string{"--no-optional-locks", "-c", "diff.autoRefreshIndex=false", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull}
+	cmd := exec.CommandContext(ctx, "git", append(harmless, args...)...)
 	if cmd.Dir = how.Dir; how.Stdin != "" {
 		cmd.Stdin = strings.NewReader(how.Stdin)
 	}

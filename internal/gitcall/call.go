@@ -72,7 +72,7 @@ func (g Call) Branch() string {
 	if g.Checkout == nil {
 		return "HEAD"
 	}
-	current, err := g.Checkout.Repo.Branch(g.Checkout.in.ctx)
+	current, err := g.Checkout.Branch(g.Checkout.in.ctx)
 	g.Checkout.in.Answered(err)
 	switched := g.Checkout.Before(g.Command).Branch
 	if switched == "-" {

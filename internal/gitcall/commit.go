@@ -3,7 +3,9 @@ package gitcall
 import (
 	"maps"
 	"slices"
+	"sync"
 
+	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/smallfile"
 )
@@ -19,11 +21,8 @@ type Record struct {
 func (g Call) Records() []Record {
 	co := g.Checkout
 	past := co.Before(g.Command)
-	staging := past.Staging
 	pathspecs, _ := g.Pathspecs(g.Operands)
-	if g.Has("-a --all") || len(pathspecs) > 0 {
-		staging = append(staging, Selection{Dir: g.Dir, Pathspecs: pathspecs, Picks: git.Change.Tracked})
-	}
+	staging := slices.Concat(past.Staging, g.ownSelection())
 	records, includesIndex := map[string]Record{}, len(g.Operands) == 0 || g.Has("-i --include")
 	if includesIndex {
 		for _, diff := range co.Diffs("--cached") {
@@ -35,6 +34,7 @@ func (g Call) Records() []Record {
 		if slices.ContainsFunc(staging, func(s Selection) bool { return s.Picks(git.Change{Index: '?'}) }) {
 			scope = git.Everything
 		}
+		fromTree := sync.OnceValue(func() map[string]git.Diff { return git.ByPath(co.Diffs("HEAD")) })
 		for _, change := range co.Changes(scope, co.Root) {
 			last, picked := co.lastPick(staging, change)
 			switch {
@@ -43,8 +43,12 @@ func (g Call) Records() []Record {
 			case !picked || !includesIndex && !co.Selects([]Selection{{Dir: g.Dir, Pathspecs: pathspecs, Picks: anyFile}}, change):
 			case last.unstages:
 				delete(records, change.Path)
+			case !change.Tracked() || co.Head() == "":
+				records[change.Path] = Record{git.Diff{Path: change.Path, Added: smallfile.Text(change.Path), IsNew: true}, true}
+			case fromTree()[change.Path].Path == "":
+				delete(records, change.Path)
 			default:
-				co.recordFromTree(change, records)
+				records[change.Path] = Record{fromTree()[change.Path], true}
 			}
 		}
 	}
@@ -55,14 +59,36 @@ func (g Call) Records() []Record {
 	return list
 }
 
-func (co *Checkout) recordFromTree(change git.Change, records map[string]Record) {
-	delete(records, change.Path)
-	if !change.Tracked() || co.Head() == "" {
-		records[change.Path] = Record{git.Diff{Path: change.Path, Added: smallfile.Text(change.Path), IsNew: true}, true}
-		return
+// ownSelection is what a commit stages by itself.
+func (g Call) ownSelection() []Selection {
+	if pathspecs, _ := g.Pathspecs(g.Operands); g.Has("-a --all") || len(pathspecs) > 0 {
+		return []Selection{{Dir: g.Dir, Pathspecs: pathspecs, Picks: git.Change.Tracked}}
 	}
-	diffs := co.Diffs("HEAD")
-	if i := slices.IndexFunc(diffs, func(diff git.Diff) bool { return diff.Path == change.Path }); i >= 0 {
-		records[change.Path] = Record{diffs[i], true}
+	return nil
+}
+
+// RecordedOutputs returns the files that a commit would record as its script
+// has yet to write them, so that git can say nothing of them.
+func (g Call) RecordedOutputs() []string {
+	co, staging := g.Checkout, g.ownSelection()
+	if len(g.Operands) == 0 || g.Has("-i --include") {
+		staging = append(co.Before(g.Command).Staging, staging...)
 	}
+	return slices.DeleteFunc(g.Command.EarlierOutputs(), func(abs string) bool {
+		if !fspath.Within(abs, co.Root) || len(staging) == 0 || g.Command.HasRemoved(abs) {
+			return true
+		}
+		change := git.Change{Path: abs, Index: '?'}
+		if co.Ask("ls-files", "--", co.Literal(abs)) != "" {
+			change.Index = ' '
+		} else if co.Ask("check-ignore", "--", abs) != "" {
+			change.Index = '!'
+		}
+		for _, s := range slices.Backward(staging) {
+			if s.Picks(change) && (len(s.Pathspecs) == 0 || s.coversByName(abs)) {
+				return s.unstages
+			}
+		}
+		return true
+	})
 }

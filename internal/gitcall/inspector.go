@@ -44,6 +44,7 @@ type Checkout struct {
 	statuses map[string][]git.Change
 	answers  map[string]string
 	diffs    map[string][]git.Diff
+	selected map[string]map[string]bool
 }
 
 // Checkout returns the one Checkout for a repository.
@@ -51,7 +52,7 @@ func (in *Inspector) Checkout(repo *git.Repo) *Checkout {
 	if in.checkouts[repo.Root] == nil {
 		own := *repo
 		own.Trusted = func() bool { return in.trusted(own.Root) }
-		in.checkouts[repo.Root] = &Checkout{&own, in, map[string][]git.Change{}, map[string]string{}, map[string][]git.Diff{}}
+		in.checkouts[repo.Root] = &Checkout{&own, in, map[string][]git.Change{}, map[string]string{}, map[string][]git.Diff{}, map[string]map[string]bool{}}
 	}
 	return in.checkouts[repo.Root]
 }

@@ -13,6 +13,7 @@ import (
 // Past is what a script has certainly done to a checkout before one of its commands.
 type Past struct {
 	Branch  string        // that it has switched to
+	left    *string       // the branch that it has switched from; "" for the first
 	Staging []Selection   // by git add, and its opposites
 	Saved   [][]Selection // by a commit or a stash
 	Kept    []string      // branches whose commits it has put somewhere else too
@@ -35,7 +36,9 @@ type Selection struct {
 
 // coversByName is for a file that is yet to be written, of which git knows nothing.
 func (s Selection) coversByName(abs string) bool {
-	return slices.ContainsFunc(s.Pathspecs, func(pathspec string) bool { return fspath.Within(abs, fspath.Join(s.Dir, pathspec)) })
+	return slices.ContainsFunc(s.Pathspecs, func(pathspec string) bool {
+		return pathspec == ":/" || fspath.Within(abs, fspath.Join(s.Dir, pathspec))
+	})
 }
 
 func anyFile(git.Change) bool      { return true }
@@ -86,12 +89,20 @@ func (p *Past) add(g Call) {
 		p.addStash(picked, g)
 	case "switch", "checkout":
 		isPath := g.Sub == "checkout" && g.NewBranch() == "" && (g.Dashes >= 0 || len(g.Operands) > 1 || fspath.Exists(g.Path(g.Operand(0)).Abs))
-		if g.Has("--detach -d") {
-			p.Branch = "HEAD"
-		} else if !isPath {
-			p.Branch = cmp.Or(g.NewBranch(), g.Operand(0), p.Branch)
+		to, left := cmp.Or(g.NewBranch(), g.Operand(0), p.Branch), p.Branch
+		switch {
+		case g.Has("--detach -d"):
+			to = "HEAD"
+		case isPath:
+			return
+		case to == "-" && p.left != nil:
+			to = *p.left
 		}
+		p.Branch, p.left = to, &left
 	case "tag", "branch", "push":
+		if g.Sub == "branch" && g.Has("-m -M --move") && len(g.Operands) == 1 {
+			p.Branch = g.Operand(0)
+		}
 		if !g.Has("-d -D --delete") {
 			p.Kept = append(p.Kept, g.From(1)...)
 		}
@@ -150,12 +161,21 @@ func (p *Past) addStash(picked Selection, g Call) {
 // lastPick returns the selection that has the last word on a change.
 func (co *Checkout) lastPick(list []Selection, change git.Change) (Selection, bool) {
 	for _, s := range slices.Backward(list) {
-		if s.Picks(change) && (len(s.Pathspecs) == 0 || !fspath.Exists(change.Path) && change.Untracked() && s.coversByName(change.Path) || slices.ContainsFunc(co.Changes(git.Everything, s.Dir, s.Pathspecs...),
-			func(selected git.Change) bool { return selected.Path == change.Path })) {
+		if s.Picks(change) && (len(s.Pathspecs) == 0 || co.changedPaths(s)[change.Path]) {
 			return s, true
 		}
 	}
 	return Selection{}, false
+}
+
+func (co *Checkout) changedPaths(s Selection) map[string]bool {
+	return once(co.in, co.selected, append([]string{s.Dir}, s.Pathspecs...), func() (map[string]bool, error) {
+		paths := map[string]bool{}
+		for _, change := range co.Changes(git.Everything, s.Dir, s.Pathspecs...) {
+			paths[change.Path] = true
+		}
+		return paths, nil
+	})
 }
 
 // Unstages reports whether the selections, in turn, end by taking the change out of the index.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/text"
 )
 
 // content returns what the script has put into a file, or a hole.
@@ -20,27 +21,57 @@ func (r *reader) content(word string, st *state, io streams) string {
 	return unknown
 }
 
-// NewFiles returns the files that are missing now, and that a command shortly before c writes.
-func (c *Command) NewFiles() []string {
+// InPlace returns the files that c edits where they are, and the programs that it applies to them.
+func (c *Command) InPlace() (files, programs []string) {
+	if !text.Words("sed gsed perl yq").Has(c.Name) {
+		return nil, nil
+	}
+	switch args := ParseArgs(c.Args, "-e -f --expression --file"); {
+	case !args.Has("-i --in-place --inplace"):
+		return nil, nil
+	case args.Has("-e -f --expression --file"):
+		return args.Operands, args.Values("-e --expression")
+	default:
+		return args.From(1), []string{args.Operand(0)}
+	}
+}
+
+// Outputs returns the files of this machine that c's own words tell it to write.
+func (c *Command) Outputs() []string {
+	operands, _ := c.InPlace()
+	switch c.Name {
+	case "cp":
+		operands = ParseArgs(c.Args, "").Operands
+		operands = operands[max(len(operands)-1, 0):]
+	case WriteFile, AppendFile, "tee", "touch":
+		operands = ParseArgs(c.Args, "").Operands
+	}
+	var files []string
+	for _, operand := range operands {
+		if p := c.Path(operand); p.Abs != "" && p.Host == nil && !p.Below {
+			files = append(files, p.Abs)
+		}
+	}
+	return files
+}
+
+// EarlierOutputs returns the files that a command shortly before c writes.
+func (c *Command) EarlierOutputs() []string {
 	var files []string
 	c.Follows(func(earlier *Command) bool {
-		operands := ParseArgs(earlier.Args, "").Operands
-		switch earlier.Name {
-		case "cp":
-			operands = operands[max(len(operands)-1, 0):]
-		case WriteFile, AppendFile, "tee", "touch":
-		default:
-			return false
-		}
-		for _, operand := range operands {
-			if p := earlier.Path(operand); p.Abs != "" && p.Host == nil && !p.Below && !fspath.Exists(p.Abs) && !slices.Contains(files, p.Abs) {
-				files = append(files, p.Abs)
-			}
+		if earlier.Name == "touch" {
+			files = append(files, slices.DeleteFunc(earlier.Outputs(), fspath.Exists)...)
+		} else {
+			files = append(files, earlier.Outputs()...)
 		}
 		return false
 	})
-	return files
+	slices.Sort(files)
+	return slices.Compact(files)
 }
+
+// NewFiles returns those of [Command.EarlierOutputs] that are missing now.
+func (c *Command) NewFiles() []string { return slices.DeleteFunc(c.EarlierOutputs(), fspath.Exists) }
 
 // WritesBack reports whether what c is fed was read from the file at target.
 func (c *Command) WritesBack(target Path) bool {

@@ -3,6 +3,7 @@ package text
 
 import (
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 	"unicode"
@@ -107,4 +108,9 @@ func (w Words) Has(name string) bool {
 			return true
 		}
 	}
+}
+
+// Identifiers yields each run of letters, digits and underscores.
+func Identifiers(s string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(s, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }

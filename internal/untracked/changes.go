@@ -1,6 +1,7 @@
 package untracked
 
 import (
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -10,14 +11,16 @@ import (
 type Changes struct {
 	Untracked []string          // files; "name/" for an empty folder or a nested repository
 	Folder    map[string]string // of those, the topmost new folder that holds each, as "name/"
+	Uncovered map[string]bool   // of those, the ones that were there, but ignored or tracked
+	Gone      []string          // untracked then, and not now
 	Staged    []string
 	Worktrees []string // names in git's own folder
 	// MayHaveMoved is set if something has gone, too.
 	MayHaveMoved bool
 }
 
-// Since compares s with an earlier snapshot.
-func (s *Snapshot) Since(old *Snapshot) Changes {
+// Since compares s with an earlier snapshot of the checkout at root.
+func (s *Snapshot) Since(old *Snapshot, root string) Changes {
 	fresh := func(now, before list) []string {
 		if now == before {
 			return nil
@@ -45,7 +48,36 @@ func (s *Snapshot) Since(old *Snapshot) Changes {
 		}
 	}
 	slices.Sort(c.Untracked)
+	c.Gone, c.Uncovered = fresh(old.untracked, s.untracked), s.uncovered(old, root, c)
 	return c
+}
+
+func (s *Snapshot) uncovered(old *Snapshot, root string, c Changes) map[string]bool {
+	if len(c.Untracked) == 0 {
+		return nil
+	}
+	top, err := os.Open(root)
+	if err != nil {
+		return nil
+	}
+	defer top.Close() //nolint:errcheck // It was only read.
+	before, sameNames := map[string]uint64{}, map[string]bool{}
+	for _, folder := range old.folders {
+		before[folder.path] = folder.digest
+	}
+	for _, folder := range s.folders {
+		sameNames[folder.path] = before[folder.path] == folder.digest
+	}
+	ignored, uncovered := old.ignored.set(), map[string]bool{}
+	for _, name := range c.Untracked {
+		// The files of a folder that was moved here keep their old stamps.
+		wasThere := sameNames[path.Dir(name)] || c.Folder[name] == "" && stampOf(top, name).settled(old.taken)
+		for dir := path.Dir(name); dir != "." && !wasThere; dir = path.Dir(dir) {
+			wasThere = ignored[dir]
+		}
+		uncovered[name] = wasThere
+	}
+	return uncovered
 }
 
 // IsFolder reports a name of [Changes.Untracked] that is no file.

@@ -83,7 +83,7 @@ func TestAlwaysAgreesWithGit(t *testing.T) {
 			}
 			now, after := scan(t, h, snapshot), listed()
 			fresh := slices.DeleteFunc(slices.Clone(after), func(name string) bool { return slices.Contains(before, name) })
-			reported := slices.DeleteFunc(now.Since(snapshot).Untracked, func(name string) bool {
+			reported := slices.DeleteFunc(now.Since(snapshot, h.App).Untracked, func(name string) bool {
 				entries, err := os.ReadDir(h.Path(name))
 				return IsFolder(name) && err == nil && len(entries) == 0 // git lists no empty folder.
 			})
@@ -105,7 +105,7 @@ func TestNoChangeNeedsNoGit(t *testing.T) {
 	if err := os.Rename(h.Path("docs/next"), h.Path("docs/faq.md")); err != nil {
 		t.Fatal(err)
 	}
-	if changes := scan(t, h, snapshot).Since(snapshot); len(changes.Untracked) > 0 {
+	if changes := scan(t, h, snapshot).Since(snapshot, h.App); len(changes.Untracked) > 0 {
 		t.Errorf("got %v", changes.Untracked)
 	}
 }
