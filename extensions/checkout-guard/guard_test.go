@@ -121,8 +121,12 @@ func TestSweeps(t *testing.T) {
 		sweeping-add mv src/p.py docs/ && git add -A
 		sweeping-add git status --porcelain | cut -c4- | xargs git add
 		sweeping-add git ls-files -o | xargs git add
+		sweeping-add git ls-files -o | git add --pathspec-from-file=-
+		sweeping-add git ls-files -o | git update-index --add --stdin
 		pass         git diff --name-only | xargs git add; git add $(git diff --name-only); git ls-files -m | xargs git add
 		pass         echo p.py >> .git/info/exclude && git add -A
+		sweeping-add git add -A && git commit -m a && git reset src/p.py
+		pass         git add -A && git reset -q src/p.py && git commit -m a
 		pass         git add src/p.py
 		pass         git add src/p.py && git add -A
 		pass         git add -A README.md docs empty
@@ -175,7 +179,7 @@ func TestCaughtAfterwards(t *testing.T) {
 	a.Says(a.Run("sed 's/a/b/w r.txt' README.md; git add -A && git commit -qm a"), `The commit took`, `: "r.txt".`)
 	a.Says(a.Run("git reset -q --soft HEAD~1; git mv README.md READ.md"))
 	a.Run("touch s.txt")
-	a.Says(a.Run("echo s.txt | git add --pathspec-from-file=- && git commit -qm a"), `The commit took`, `: "s.txt".`)
+	a.Says(a.Run("echo s.txt > ~/list; git add --pathspec-from-file ~/list && git commit -qm a"), `The commit took`, `: "s.txt".`)
 }
 
 func TestCommandThatOutlastsItsCall(t *testing.T) {

@@ -63,6 +63,15 @@ func TestUsersFileStaysTheirs(t *testing.T) {
 			a.Expect("pass echo dist >> .gitignore && git add -A && git commit -m a")
 			a.Says(a.Run("git checkout -q .gitignore"))
 		},
+		"renamed": func(a *policytest.Agent, h *testrepo.Home) {
+			h.Write("first", "x")
+			a.Says(a.Run("mv first " + name))
+		},
+		"its ignore file removed": func(a *policytest.Agent, h *testrepo.Home) {
+			h.Write("sub/.gitignore", "*.local")
+			h.Write("sub/"+name, "x")
+			a.Says(a.Run("rm sub/.gitignore") + a.Run("mv sub/"+name+" ."))
+		},
 		"overwritten by a patch": func(a *policytest.Agent, h *testrepo.Home) {
 			h.Write(name, "x")
 			a.Call(create(h), func(*policy.Call) { h.Write(name, "y") })

@@ -16,8 +16,7 @@ import (
 // maxHashed bounds the new files that are compared with deleted ones.
 const maxHashed = 2000
 
-// renamed maps new untracked files to the tracked file, or the agent's own,
-// that each came from.
+// renamed maps new untracked files to the file that each came from.
 func (g *guard) renamed(repo *git.Repo, changes untracked.Changes) map[string]string {
 	moves := g.moves(repo)
 	files := slices.DeleteFunc(slices.Clone(changes.Untracked), func(name string) bool { return untracked.IsFolder(name) || strings.ContainsAny(name, "\n\"") })
@@ -32,12 +31,12 @@ func (g *guard) renamed(repo *git.Repo, changes untracked.Changes) map[string]st
 			deleted[name], blobs[blob] = true, name
 		}
 	}
-	sources, l := map[string]string{}, loadLedger(repo.Root)
+	sources, gone := map[string]string{}, setOf(changes.Gone)
 	// The command tells of a file that was changed as well as moved.
 	for _, name := range files {
 		for to := name; to != "."; to = path.Dir(to) {
 			for _, from := range moves[to] {
-				if source := from + name[len(to):]; deleted[source] || g.isOwn(l, source) {
+				if source := from + name[len(to):]; deleted[source] || gone[source] {
 					sources[name] = source
 				}
 			}

@@ -48,7 +48,7 @@ func (g *guard) enterChanges(repo *git.Repo, now *untracked.Snapshot, changes un
 	if !hasNews && len(changes.Gone) == 0 && loadLedger(repo.Root).Paths == nil {
 		return true
 	}
-	renamed := g.renamed(repo, changes)
+	renamed, gone := g.renamed(repo, changes), setOf(changes.Gone)
 	crowded := map[string]int{}
 	for _, folder := range changes.Folder {
 		crowded[folder]++
@@ -62,12 +62,12 @@ func (g *guard) enterChanges(repo *git.Repo, now *untracked.Snapshot, changes un
 			before, known := l.Paths[name]
 			source, isRenamed := renamed[name]
 			switch folder := changes.Folder[name]; {
-			case isRenamed && !changes.Uncovered[name]:
+			case isRenamed && (!gone[source] || g.isOwn(*l, source)) && !changes.Uncovered[name]:
 				l.Paths[name] = entry{Origin: written, Session: g.id, Seen: seen}
 				l.Paths[source] = entry{Origin: edited, Session: g.id, Seen: seen}
 			case l.Staged[name].Origin == stray || known && before.Origin != edited: // Unstaged, as we advised, or back.
 			case changes.Uncovered[name] && len(changes.Untracked) > maxGone:
-			case changes.Uncovered[name]:
+			case changes.Uncovered[name] || isRenamed && l.lookup(source).Origin != stray:
 				l.Paths[name] = entry{Origin: older, Seen: seen}
 			case crowded[folder] > crowd && folder != "":
 				l.Paths[folder] = cmp.Or(l.Paths[folder], entry{Origin: appeared, Seen: seen, Folder: folder})

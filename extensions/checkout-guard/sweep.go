@@ -44,6 +44,9 @@ func sweepOf(call gitcall.Call) (s sweep) {
 	default:
 		return s
 	}
+	if call.Value("--pathspec-from-file") == "-" || call.Has("--stdin") {
+		s.words = strings.FieldsFunc(call.Command.Stdin, func(r rune) bool { return r == '\n' })
+	}
 	if len(s.words) == 0 && everything {
 		s.words = []string{":/"}
 	}
@@ -121,10 +124,12 @@ func (g *guard) checkSweep(call gitcall.Call) {
 	released := sync.OnceValue(func() map[string]bool {
 		return setOf(co.Names(co.Root, "diff", "--cached", "--name-only", "--diff-filter=D", "--no-renames", "--no-relative", "-z"))
 	})
+	unstaged := g.unstagedNext(call)
 	var foreign, strays []string
 	for _, name := range slices.Concat(g.taken(call, s), g.uncovered(call, s), g.madeAndCommitted(call)) {
 		switch found := l.lookup(name); {
 		case g.isOwn(l, name) || named[co.Root+"/"+name]:
+		case slices.ContainsFunc(unstaged, func(dir string) bool { return fspath.Within(co.Root+"/"+name, dir) }):
 		case released()[name]: // After git rm --cached it is still in the last commit.
 		case found.Origin == stray && found.Session == g.id || !fspath.Exists(co.Root+"/"+name):
 			strays = append(strays, name)
@@ -144,6 +149,22 @@ func (g *guard) checkSweep(call gitcall.Call) {
 		kinds = append(kinds, "files that come from commands rather than your edits: "+g.listFolded(call, s, l, strays))
 	}
 	g.report(sweepingAdd, "This would sweep up %s. %s", strings.Join(kinds, "; and "), g.offer(call, l))
+}
+
+// unstagedNext returns the paths that the script takes out of the index again, right after a sweep.
+func (g *guard) unstagedNext(sweep gitcall.Call) (paths []string) {
+	for _, c := range g.script.Commands[slices.Index(g.script.Commands, sweep.Command)+1:] {
+		next := g.Call(c)
+		if sweep.Sub == "stash" || !next.Unstages() {
+			break
+		}
+		for _, operand := range next.Operands {
+			if p := next.Path(operand); !p.Below {
+				paths = append(paths, p.Abs)
+			}
+		}
+	}
+	return paths
 }
 
 // madeAndCommitted returns the new files that the script writes, if it commits

@@ -106,6 +106,9 @@ func (e *ecosystem) exempts(base string) bool {
 	})
 }
 
+// ownStem is the name without the extension, even where stem is the folder's.
+func (f file) ownStem() string { return strings.TrimSuffix(path.Base(f.name), path.Ext(f.name)) }
+
 // suggestedTest names the usual test of a source file.
 func (f file) suggestedTest() string {
 	if f.ecosystem == nil {
@@ -115,7 +118,7 @@ func (f file) suggestedTest() string {
 		return "its #[cfg(test)] module, or a file in tests/"
 	}
 	pattern, _, _ := strings.Cut(f.ecosystem.testNames, " ")
-	return text.Quote(strings.Replace(pattern, "%", strings.TrimLeft(f.stem, "_"), 1) + strings.NewReplacer(".vue", ".ts", ".svelte", ".ts").Replace(path.Ext(f.name)))
+	return text.Quote(strings.Replace(pattern, "%", strings.Trim(f.ownStem(), "_"), 1) + strings.NewReplacer(".vue", ".ts", ".svelte", ".ts").Replace(path.Ext(f.name)))
 }
 
 // isGenerated goes by the header that generators write.

@@ -39,6 +39,7 @@ pass billing/models.py users/tests/test_pay.py=from_billing.models_import_Bill‚è
 deny packages/a/src/util.ts packages/b/src/util.test.ts
 pass web/src/cart.service.ts web/src/cart.service.spec.ts
 pass web/src/date-picker.ts web/test/date-picker.keys.test.ts
+pass web/src/index.ts web/test/index.test.ts
 pass app/views.py app/tests.py
 deny shop/views.py app/tests.py
 pass pkg/_core.py tests/test_core.py

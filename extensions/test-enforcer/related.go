@@ -75,7 +75,7 @@ func (t *testFile) covers(s file) bool {
 			return true
 		}
 	}
-	return t.named[strings.ReplaceAll(stem, ".", "_")] || t.named[stem] || t.imports(stem)
+	return t.named[strings.ReplaceAll(stem, ".", "_")] || t.named[stem] || t.named[fold(s.ownStem())] || t.imports(stem)
 }
 
 // imports goes by each word of a name such as "cart.service".

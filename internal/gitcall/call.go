@@ -18,6 +18,8 @@ func valuedOptions(sub string) text.Words {
 		return "-c -C --create --force-create --orphan"
 	case "restore":
 		return "-s --source --pathspec-from-file"
+	case "add", "stage":
+		return "--pathspec-from-file"
 	case "clean":
 		return "-e --exclude"
 	case "commit":
@@ -63,6 +65,11 @@ func (g Call) Path(arg string) shell.Path { return g.Command.Path(arg) }
 
 // OnlyLooks reports a call for help or a rehearsal.
 func (g Call) OnlyLooks() bool { return g.Has("--help -h --dry-run") }
+
+// Unstages reports a command that takes its paths out of the index.
+func (g Call) Unstages() bool {
+	return g.Sub == "rm" || g.Sub == "reset" && !g.Has("--soft") || g.Sub == "restore" && g.Has("-S --staged")
+}
 
 // NewBranch is the branch that checkout or switch makes, or "".
 func (g Call) NewBranch() string { return g.Value("-b -B -c -C --create --force-create --orphan") }

@@ -80,7 +80,7 @@ func (p *Past) add(g Call) {
 		if first := g.Operand(0); g.Sub == "reset" && first != "" && g.Dashes != 0 && first[0] != ':' && !fspath.Exists(g.Path(first).Abs) {
 			picked.Pathspecs = g.From(1) // After a revision.
 		}
-		if picked.Picks, picked.unstages = anyFile, true; !g.Has("--soft") && (g.Sub != "restore" || g.Has("-S --staged")) {
+		if picked.Picks, picked.unstages = anyFile, true; g.Unstages() {
 			p.Staging = append(p.Staging, picked)
 		}
 	case "commit":

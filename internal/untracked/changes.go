@@ -68,10 +68,13 @@ func (s *Snapshot) uncovered(old *Snapshot, root string, c Changes) map[string]b
 	for _, folder := range s.folders {
 		sameNames[folder.path] = before[folder.path] == folder.digest
 	}
+	sameRules := slices.EqualFunc(s.rules, old.rules, func(a, b watched) bool { return a.digest == b.digest })
 	ignored, uncovered := old.ignored.set(), map[string]bool{}
 	for _, name := range c.Untracked {
-		// The files of a folder that was moved here keep their old stamps.
-		wasThere := sameNames[path.Dir(name)] || c.Folder[name] == "" && stampOf(top, name).settled(old.taken)
+		// The files of a folder that was moved here keep their old stamps. Within
+		// a tick of the clock, new ignore rules are the likelier cause.
+		own := stampOf(top, name)
+		wasThere := sameNames[path.Dir(name)] || c.Folder[name] == "" && (own.settled(old.taken) || !sameRules && own.changed < old.taken)
 		for dir := path.Dir(name); dir != "." && !wasThere; dir = path.Dir(dir) {
 			wasThere = ignored[dir]
 		}
