@@ -38,6 +38,8 @@ type Env struct {
 	GuardedBranches []string
 	Commands        []OwnRule
 	Tests           config.Tests
+	Linters         []config.Linter
+	Editor          []string // a program and its first arguments, if one is set
 
 	Problems []diag.Diagnostic // mistakes in the config
 
@@ -74,6 +76,10 @@ func (s Set) Env(dir string) *Env {
 		if !file.TightenOnly {
 			env.Disposable = append(env.Disposable, file.Disposable...)
 			env.Tests.Command = cmp.Or(file.Tests.Command, env.Tests.Command) // The agent is told to run it.
+			env.Linters = append(env.Linters, file.Linters...)
+			if file.Editor != nil {
+				env.Editor = file.Editor
+			}
 			env.Tests.Tests = append(env.Tests.Tests, file.Tests.Tests...)
 			env.Tests.Exempt = append(env.Tests.Exempt, file.Tests.Exempt...)
 		}

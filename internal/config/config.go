@@ -32,6 +32,8 @@ type File struct {
 	GuardedBranches []string
 	Commands        []Command
 	Tests           Tests
+	Linters         []Linter
+	Editor          []string // a program and its first arguments
 
 	// TightenOnly is set for an untrusted repository's file, and for a file
 	// with a mistake in it, where what the author meant is in doubt.

@@ -56,7 +56,7 @@ func (f *File) syntaxProblem(err error) {
 }
 
 func (f *File) parseRoot(root *yaml.Node, names Names) {
-	for key, section := range f.entries(root, "setting", []string{"policies", "rules", "paths", "wrappers", "shared-branches", "guarded-branches", "commands", "tests"}) {
+	for key, section := range f.entries(root, "setting", []string{"policies", "rules", "paths", "wrappers", "shared-branches", "guarded-branches", "commands", "tests", "linters", "editor"}) {
 		switch key {
 		case "policies":
 			for name, value := range f.entries(section, "policy", names.Policies) {
@@ -78,6 +78,10 @@ func (f *File) parseRoot(root *yaml.Node, names Names) {
 			f.GuardedBranches = f.words(section, "branch")
 		case "tests":
 			f.parseTests(section)
+		case "linters":
+			f.Linters = f.linters(section)
+		case "editor":
+			f.Editor = f.program(section)
 		case "commands":
 			f.Commands = f.commands(section, names)
 		case "paths":
