@@ -58,7 +58,7 @@ fuzz:
 	done
 
 bench: build
-	go run ./internal/bench
+	go run ./internal/bench $(ONLY)
 
 clean:
 	rm -rf bin dist

@@ -4,6 +4,9 @@ package extensions
 
 import (
 	checkoutguard "github.com/gustlock/gustlock/extensions/checkout-guard"
+	"github.com/gustlock/gustlock/extensions/clipboard"
+	lintonedit "github.com/gustlock/gustlock/extensions/lint-on-edit"
+	openineditor "github.com/gustlock/gustlock/extensions/open-in-editor"
 	shield "github.com/gustlock/gustlock/extensions/security-shield"
 	testenforcer "github.com/gustlock/gustlock/extensions/test-enforcer"
 	"github.com/gustlock/gustlock/policy"
@@ -11,5 +14,5 @@ import (
 
 // All returns every policy, guards first. doctor calls a user protected if the very first runs.
 func All() policy.Set {
-	return policy.NewSet(shield.Policy, checkoutguard.Policy, testenforcer.Policy)
+	return policy.NewSet(shield.Policy, checkoutguard.Policy, testenforcer.Policy, lintonedit.Policy, openineditor.Policy, clipboard.Policy)
 }

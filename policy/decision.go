@@ -17,6 +17,7 @@ type Decision struct {
 	Verdict  Verdict
 	Rulings  []Ruling
 	Failures []Ruling          // of policies whose failure stops nothing
+	Notices  []string          // for the user
 	Problems []diag.Diagnostic // mistakes in the config
 }
 
@@ -33,6 +34,10 @@ func (r Ruling) String() string {
 }
 
 func (d *Decision) add(policy string, finding Finding, verdict Verdict) {
+	if finding.Rule.ForUser {
+		d.Notices = append(d.Notices, finding.Reason)
+		return
+	}
 	d.Verdict = max(d.Verdict, verdict)
 	ruling := Ruling{verdict, policy, finding.Rule.ID, secrets.Mask(finding.Reason)}
 	if !slices.ContainsFunc(d.Rulings, func(said Ruling) bool { return said.String() == ruling.String() }) {
@@ -62,10 +67,14 @@ func (d Decision) said(verdict Verdict) []string {
 
 // Notice is what the user, not the model, is told at this event, or "".
 func (d Decision) Notice(kind Kind) string {
-	if kind != SessionStart || len(d.Problems) == 0 {
+	notices := d.Notices
+	if len(d.Problems) > 0 {
+		notices = append([]string{fmt.Sprintf("%s. The guards stay on; run `gustlock doctor` for details.", d.Problems[0])}, notices...)
+	}
+	if kind != SessionStart || len(notices) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("gustlock: %s. The guards stay on; run `gustlock doctor` for details.", d.Problems[0])
+	return "gustlock: " + strings.Join(notices, " ")
 }
 
 // Output is a decision in the host's words.

@@ -65,6 +65,8 @@ type Rule struct {
 	Verdict Verdict `json:"verdict"` // unless a config says otherwise
 	Summary string  `json:"summary"`
 	Example string  `json:"example,omitempty"` // a shell command that breaks the rule, if one can
+
+	ForUser bool `json:"-"` // at the start of a session, the user is told rather than the model
 }
 
 // Finding is one breach of a rule. With a rule whose verdict is Pass, it is

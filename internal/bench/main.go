@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/gustlock/gustlock/internal/testrepo"
 )
@@ -50,10 +51,16 @@ func main() {
 	b.Home = testrepo.New(b, b.scratch)
 
 	fmt.Printf("%s %s/%s, %d cores\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	b.hooks()
-	b.againstPeer()
-	b.largeInputs()
-	b.checkouts()
-	b.commands()
-	b.extension()
+	parts := []struct {
+		name string
+		run  func()
+	}{
+		{"hooks", b.hooks}, {"peer", b.againstPeer}, {"large", b.largeInputs}, {"checkouts", b.checkouts},
+		{"lint", b.lint}, {"commands", b.commands}, {"extension", b.extension},
+	}
+	for _, part := range parts {
+		if len(os.Args) == 1 || slices.Contains(os.Args[1:], part.name) {
+			part.run()
+		}
+	}
 }

@@ -26,7 +26,8 @@ func median(values []time.Duration) float64 {
 }
 
 // table runs the rows in turn, round after round, so that all meet the same noise.
-func (b *bench) table(title string, rounds int, rows ...*row) {
+// It returns the floor.
+func (b *bench) table(title string, rounds int, rows ...*row) float64 {
 	floor := &row{name: "floor: an empty Go program", start: func(int) *exec.Cmd { return b.Command(b.floor) }}
 	rows = append([]*row{floor}, rows...)
 	for round := range rounds {
@@ -50,6 +51,7 @@ func (b *bench) table(title string, rounds int, rows ...*row) {
 		ratio := median(r.cpu) / median(floor.cpu)
 		fmt.Printf("  %-56s %8.2f %8.2f %8.1f%s\n", r.name, median(r.cpu), median(r.wall), ratio, against(ratio, r.target))
 	}
+	return median(floor.cpu)
 }
 
 func against(value, limit float64) string {

@@ -44,10 +44,8 @@ func PowerShell(t testing.TB) string {
 	if path, err := exec.LookPath("pwsh"); err == nil {
 		return path
 	}
-	dir, err := cached("powershell-"+powerShellVersion, "micromamba", func(dir string) []string {
-		return []string{"create", "--yes", "--prefix", filepath.Join(dir, "env"), "--override-channels", "--channel", "conda-forge", "powershell=" + powerShellVersion}
-	})
-	return filepath.Join(need(t, dir, err), "env", "bin", "pwsh")
+	bin, err := Conda("powershell=" + powerShellVersion)
+	return filepath.Join(need(t, bin, err), "pwsh")
 }
 
 func need(t testing.TB, path string, err error) string {
@@ -105,4 +103,13 @@ func installCopilot() (string, error) {
 		return "", errors.New("the npm package holds no program for this system")
 	}
 	return programs[0], nil
+}
+
+// Conda installs a package of conda-forge, given as name=version, into the
+// user's cache once, and returns its bin folder.
+func Conda(spec string) (string, error) {
+	dir, err := cached(strings.ReplaceAll(spec, "=", "-"), "micromamba", func(dir string) []string {
+		return []string{"create", "--yes", "--prefix", filepath.Join(dir, "env"), "--override-channels", "--channel", "conda-forge", spec}
+	})
+	return filepath.Join(dir, "env", "bin"), err
 }

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -84,4 +85,22 @@ func unquote(name string) string {
 		return unquoted
 	}
 	return name
+}
+
+// Contents returns the files, named from the top, that a commit has.
+func (r *Repo) Contents(ctx context.Context, commit string, names []string) (map[string]string, error) {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return strings.ContainsAny(name, "\r\n") })
+	if commit == "" || len(names) == 0 {
+		return nil, nil
+	}
+	out, err := r.Exec(ctx, Invocation{Dir: r.Root, Stdin: commit + ":" + strings.Join(names, "\n"+commit+":") + "\n"}, "cat-file", "--batch=%(objectsize)")
+	contents := map[string]string{}
+	for _, name := range names {
+		var header string
+		header, out, _ = strings.Cut(out, "\n")
+		if size, missing := strconv.Atoi(header); missing == nil && size < len(out) {
+			contents[name], out = out[:size], out[size+1:]
+		}
+	}
+	return contents, err
 }

@@ -107,6 +107,15 @@ func (v Value[T]) load() (value T, stored []byte) {
 	return value, stored
 }
 
+// Save replaces a value that does not depend on the stored one.
+func (v Value[T]) Save(value T) error {
+	content, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return v.Folder.Write(v.Name, content)
+}
+
 // Update changes the value under a lock, which the system frees if the process
 // dies. change must be quick, and start no process.
 func (v Value[T]) Update(ctx context.Context, change func(*T)) error {

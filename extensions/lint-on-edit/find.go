@@ -1,0 +1,171 @@
+package lintonedit
+
+import (
+	"cmp"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gustlock/gustlock/internal/config"
+	"github.com/gustlock/gustlock/internal/filekind"
+	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/smallfile"
+	"github.com/gustlock/gustlock/internal/state"
+	"github.com/gustlock/gustlock/internal/text"
+	"github.com/gustlock/gustlock/policy"
+)
+
+// job is one run of a linter.
+type job struct {
+	*linter
+	program, dir, config string
+	files                []string
+}
+
+func (c *checker) linters() []linter {
+	all := builtIn()
+	for _, own := range c.env.Linters {
+		if all = slices.DeleteFunc(all, func(l linter) bool { return strings.EqualFold(l.name, own.Name) }); !own.Off {
+			all = append(all, linter{name: own.Name, own: own.Command, read: readLines, covers: func(abs string) bool { return c.env.Matches(own.Files, abs) }})
+		}
+	}
+	return all
+}
+
+// isCovered goes by the name alone, and so starts no process.
+func (c *checker) isCovered(abs string) bool {
+	relative, inside := fspath.Rel(abs, c.env.Root)
+	if !inside || slices.ContainsFunc(strings.Split(relative, "/"), func(dir string) bool { return dir == ".git" || filekind.IsGeneratedDir(dir) }) {
+		return false
+	}
+	return c.syntaxCheck(abs) != nil || slices.ContainsFunc(c.linters(), func(l linter) bool { return l.checks(abs) })
+}
+
+func (c *checker) isOff(name string) bool {
+	return slices.ContainsFunc(c.env.Linters, func(own config.Linter) bool { return own.Off && strings.EqualFold(own.Name, name) })
+}
+
+// upward calls found for dir and each folder above it in the project, until it answers.
+func (c *checker) upward(dir string, found func(dir string) string) string {
+	for ; fspath.Within(dir, c.env.Root); dir = fspath.Dir(dir) {
+		if answer := found(dir); answer != "" || fspath.IsRoot(dir) {
+			return answer
+		}
+	}
+	return ""
+}
+
+func (c *checker) findFile(dir string, names text.Words) string {
+	return c.upward(dir, func(dir string) string {
+		for entry := range strings.FieldsSeq(string(names)) {
+			name, mark, marked := strings.Cut(entry, ":")
+			if file := fspath.Join(dir, name); fspath.Exists(file) {
+				if content, _ := smallfile.Read(file); !marked || strings.Contains(content, mark) {
+					return file
+				}
+			}
+		}
+		return ""
+	})
+}
+
+// findProgram prefers the project's own copy, which only a trusted project may run.
+func (c *checker) findProgram(name, dir string) (program string, withheld bool) {
+	if strings.Contains(name, "/") { // From the config.
+		name = fspath.Join(c.env.Root, name)
+	}
+	local := c.upward(dir, func(dir string) string {
+		for _, bin := range []string{"node_modules/.bin", ".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts"} {
+			if program, err := exec.LookPath(filepath.Join(dir, bin, name)); err == nil {
+				return program
+			}
+		}
+		return ""
+	})
+	global, err := exec.LookPath(name)
+	if err != nil {
+		global = ""
+	}
+	switch {
+	case local == "" && !fspath.Within(fspath.Real(filepath.ToSlash(global)), c.env.Root):
+		return global, false
+	case c.env.Trusted():
+		return cmp.Or(local, global), false
+	case global != "" && !fspath.Within(filepath.ToSlash(global), c.env.Root) && !fspath.Within(fspath.Real(filepath.ToSlash(global)), c.env.Root):
+		return global, false
+	}
+	return "", true
+}
+
+// place works out how a linter would run for the files of a folder; nil if the project does not use it there.
+func (c *checker) place(l *linter, dir string) (j *job, withheld bool) {
+	j = &job{linter: l, dir: c.env.Root}
+	if l.configs != "" {
+		if j.config = c.findFile(dir, l.configs); j.config == "" {
+			return nil, false
+		}
+		j.dir = fspath.Dir(cmp.Or(c.findFile(dir, text.Words(l.runsIn)), j.config))
+	}
+	j.program, withheld = c.findProgram(l.words()[0], dir)
+	return j, withheld || l.runsCode && !c.env.Trusted()
+}
+
+// jobs gathers the files that one run can check.
+func (c *checker) jobs(files []string, wholePackagesToo bool) []*job {
+	var jobs []*job
+	linters := c.linters()
+	for _, abs := range files {
+		var served []string
+		for i := range linters {
+			l := &linters[i]
+			if !l.checks(abs) || l.role != "" && slices.Contains(served, l.role) {
+				continue
+			}
+			j, withheld := c.place(l, fspath.Dir(abs))
+			switch {
+			case j == nil:
+				continue
+			case withheld:
+				if c.claimTrustNotice() {
+					c.tellOnce(j, "is not run, because Copilot does not trust this folder; tell the user so")
+				}
+				continue
+			case j.program == "":
+				if j.config != "" || l.own != nil {
+					c.tellOnce(j, "is configured, but "+text.Quote(l.words()[0])+" is not installed")
+				}
+				continue
+			}
+			if served = append(served, l.role); l.scope != eachFile && !wholePackagesToo {
+				continue
+			}
+			at := slices.IndexFunc(jobs, func(other *job) bool { return other.linter == l && other.dir == j.dir && other.program == j.program })
+			if at < 0 {
+				at, jobs = len(jobs), append(jobs, j)
+			}
+			jobs[at].files = append(jobs[at].files, abs)
+		}
+	}
+	return jobs
+}
+
+func (c *checker) claimTrustNotice() bool {
+	return c.e.Kind != policy.AgentStop && state.OfCheckout(c.env.Root).Claim("lint-untrusted")
+}
+
+// warnOfTrust speaks at the start of a session, when the host shows a hook's words to the user.
+func (c *checker) warnOfTrust() {
+	var names []string
+	for _, l := range c.linters() {
+		if l.configs == "" || c.findFile(c.env.Dir, l.configs) == "" {
+			continue
+		}
+		if _, withheld := c.place(&l, c.env.Dir); withheld {
+			names = append(names, l.name)
+		}
+	}
+	if len(names) > 0 && c.claimTrustNotice() {
+		c.findings = append(c.findings, lintUntrusted.Findingf("lint-on-edit does not run %s here, since that would run the repository's code and Copilot does not trust this folder.", strings.Join(names, " or ")))
+	}
+}

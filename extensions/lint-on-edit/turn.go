@@ -1,0 +1,172 @@
+package lintonedit
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/git"
+	"github.com/gustlock/gustlock/internal/gitcall"
+	"github.com/gustlock/gustlock/internal/smallfile"
+	"github.com/gustlock/gustlock/internal/state"
+)
+
+// maxFiles bounds what is copied at the start of a turn, and what git adds to the check at its end.
+const maxFiles = 500
+
+// turn is the checkout as a turn began. The files that were not as in Head are copied beside it.
+type turn struct {
+	Root    string    `json:"root"`
+	Head    string    `json:"head"`
+	Began   time.Time `json:"began"`
+	Skipped []string  `json:"skipped,omitempty"` // past maxFiles
+}
+
+func (c *checker) turn() state.Value[turn] {
+	return state.Value[turn]{Folder: c.store("turn"), Name: "turn.json"}
+}
+
+// keepForTurn keeps the first copy of a file, after its path.
+func (c *checker) keepForTurn(abs, content string) {
+	if copies := c.store("turn/files"); !fspath.Exists(string(copies) + "/" + state.Key(abs)) {
+		// A command of this turn may have changed it already. Then git has the older one.
+		if began := c.turn().Load(); c.e.Writes == nil || began.Root != c.env.Root || !changedSince(abs, began.Began) {
+			c.failed(copies.Write(state.Key(abs), []byte(abs+"\x00"+content)))
+		}
+	}
+}
+
+func changedSince(abs string, since time.Time) bool {
+	info, err := os.Stat(abs)
+	return err == nil && info.ModTime().After(since)
+}
+
+func (c *checker) startTurn() {
+	if !c.env.Claim(c.e, policyName) {
+		return
+	}
+	c.forget(c.store("turn"))
+	if c.env.Repo == nil {
+		return
+	}
+	inspector := c.env.Inspector(c.ctx)
+	co := inspector.Checkout(c.env.Repo)
+	began := turn{Root: co.Root, Head: co.Head(), Began: time.Now()}
+	for i, abs := range c.dirtyFiles(co) {
+		if i < maxFiles {
+			c.keepForTurn(abs, smallfile.Text(abs))
+		} else {
+			began.Skipped = append(began.Skipped, abs)
+		}
+	}
+	if !c.failed(inspector.Err) {
+		c.failed(c.turn().Save(began))
+	}
+}
+
+func (c *checker) dirtyFiles(co *gitcall.Checkout) (files []string) {
+	for _, change := range co.Changes(git.Everything, co.Root) {
+		if change.Visible() && !change.IsDir && c.isCovered(change.Path) {
+			files = append(files, change.Path)
+		}
+	}
+	return files
+}
+
+func (c *checker) endTurn() {
+	if c.e.Continued || !c.env.Claim(c.e, policyName) { // Twice would be a loop.
+		return
+	}
+	ch := changes{map[string]string{}, map[string]string{}}
+	copies := c.store("turn/files")
+	entries, _ := os.ReadDir(string(copies)) // Most turns change nothing.
+	for _, entry := range entries {
+		if abs, content, ok := strings.Cut(string(copies.Read(entry.Name())), "\x00"); ok && c.isCovered(abs) {
+			ch.before[abs] = content
+		}
+	}
+	if began := c.turn().Load(); began.Root == c.env.Root && c.env.Repo != nil {
+		c.addFromGit(began, ch.before)
+	}
+	for abs, before := range ch.before {
+		if ch.after[abs] = smallfile.Text(abs); ch.after[abs] == before {
+			delete(ch.before, abs)
+			delete(ch.after, abs)
+		}
+	}
+	followMoves(ch)
+	found := c.check(ch, true)
+	if c.forget(c.store("turn")); slices.ContainsFunc(found, func(f finding) bool { return !f.Warning }) {
+		c.findings = append(c.findings, lintLeft.Findingf("This turn introduced these findings. Mend them, or say why they stay:\n%s", c.list(found)))
+	}
+}
+
+// addFromGit adds the files that commands have changed, as the turn's first commit found them.
+func (c *checker) addFromGit(began turn, before map[string]string) {
+	inspector := c.env.Inspector(c.ctx)
+	co := inspector.Checkout(c.env.Repo)
+	files, base := c.dirtyFiles(co), ownBase(co, began.Head)
+	if base != co.Head() && base != "" {
+		for _, name := range co.Names(co.Root, "diff-tree", "-r", "--name-only", "-z", base, "HEAD") {
+			files = append(files, co.Root+"/"+name)
+		}
+	}
+	var names []string
+	for _, abs := range files {
+		if _, copied := before[abs]; !copied && c.isCovered(abs) && len(names) < maxFiles && !slices.Contains(began.Skipped, abs) {
+			names = append(names, abs[len(co.Root)+1:])
+		}
+	}
+	contents, err := co.Contents(c.ctx, base, names)
+	if !c.failed(inspector.Err) && !c.failed(err) {
+		for _, name := range names {
+			before[co.Root+"/"+name] = contents[name]
+		}
+	}
+}
+
+// ownBase goes back over the commits that the turn has made. What a pull or a switch has brought is not its doing.
+func ownBase(co *gitcall.Checkout, first string) string {
+	base := co.Head()
+	if base == first || first == "" {
+		return first
+	}
+	for line := range strings.Lines(co.Ask("log", "--walk-reflogs", "--no-show-signature", "--max-count=200", "--format=%H %gs", "HEAD")) {
+		var action string
+		if base, action, _ = strings.Cut(line, " "); base == first || !strings.HasPrefix(action, "commit:") && !strings.HasPrefix(action, "commit (amend)") {
+			break
+		}
+	}
+	return base
+}
+
+// followMoves takes a new file for the deleted one with which it shares most lines.
+func followMoves(ch changes) {
+	owners := map[string]string{}
+	for abs, content := range ch.before {
+		if ch.after[abs] == "" {
+			for line := range strings.Lines(content) {
+				owners[path.Ext(abs)+line] = abs
+			}
+		}
+	}
+	for abs, content := range ch.after {
+		if ch.before[abs] != "" {
+			continue
+		}
+		votes, best := map[string]int{}, ""
+		for line := range strings.Lines(content) {
+			if owner := owners[path.Ext(abs)+line]; owner != "" {
+				if votes[owner]++; votes[owner] > votes[best] {
+					best = owner
+				}
+			}
+		}
+		if 2*votes[best] > strings.Count(content, "\n") {
+			ch.before[abs], ch.before[best] = ch.before[best], ""
+		}
+	}
+}

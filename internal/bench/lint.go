@@ -1,0 +1,64 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/gustlock/gustlock/internal/copilottest"
+	"github.com/gustlock/gustlock/internal/testrepo"
+)
+
+// lint times both hooks of an edit against the one run of ruff that it needs.
+func (b *bench) lint() {
+	bin, err := copilottest.InstallLinter("ruff")
+	if err != nil {
+		fmt.Println("\nlint-on-edit is not timed:", err)
+		return
+	}
+	home, path := b.Home, os.Getenv("PATH")
+	b.must(os.Setenv("PATH", bin+string(os.PathListSeparator)+path))
+	for _, size := range []struct{ files, lines int }{{1, 200}, {1, 10_000}, {20, 200}} {
+		dir, err := os.MkdirTemp(b.scratch, "lint")
+		b.must(err)
+		b.Home = testrepo.Empty(b, dir)
+		b.edits(size.files, size.lines)
+	}
+	b.Home = home
+	b.must(os.Setenv("PATH", path))
+}
+
+func (b *bench) edits(files, lines int) {
+	b.Write("ruff.toml", "")
+	args, patch := []string{"check", "--no-cache", "--output-format=json"}, "*** Begin Patch\n"
+	for i := range files {
+		args, patch = append(args, fmt.Sprintf("f%d.py", i)), patch+fmt.Sprintf("*** Update File: f%d.py\n@@\n-a\n+b\n", i)
+	}
+	var content strings.Builder
+	for i := range lines {
+		if i%(lines/30) == 0 {
+			fmt.Fprintf(&content, "print(old%d)\n", i)
+		} else {
+			fmt.Fprintf(&content, "value%d = len(str(%d))\n", i, i)
+		}
+	}
+	write := func(round int) {
+		for i := range files {
+			b.Write(fmt.Sprintf("f%d.py", i), strings.Repeat("\n", round)+content.String())
+		}
+	}
+	write(0)
+	payload := b.payload("apply_patch", patch+"*** End Patch\n")
+	pre := b.event("the edit's pre", "preToolUse", payload, 0)
+	post := &row{name: "the edit's post, with ruff", before: func(round int) { write(round + 1) }, start: func(round int) *exec.Cmd {
+		return b.fed(strings.Replace(payload, `"timestamp":1`, fmt.Sprintf(`"timestamp":%d`, round+1), 1), b.gustlock, "hook", "postToolUse")
+	}}
+	ruff := &row{name: "ruff alone", start: func(int) *exec.Cmd { return b.Command("ruff", args...) }}
+	floor := b.table(fmt.Sprintf("edit of %d × %d lines, with old findings", files, lines), 61, pre, post, ruff)
+	if median(post.cpu) < median(ruff.cpu) || b.Read("~/.copilot/gustlock/log.jsonl") != "" {
+		b.Fatal("the hook failed, or did not run ruff")
+	}
+	extra := (median(pre.cpu) + median(post.cpu) - median(ruff.cpu)) / floor
+	fmt.Printf("  both hooks take %.1f× the floor on top of one run%s\n", extra, against(extra, 8))
+}
