@@ -93,6 +93,15 @@ func (env *Env) Claim(e *Event, policy string) bool {
 	return e.Time.IsZero() || state.OfSession(e.Session).Claim(fmt.Sprint(policy, e.Kind, e.Agent, e.Time.UnixMilli()))
 }
 
+// Distrusted returns the folder from which no program may be run, or "".
+func (env *Env) Distrusted() string {
+	// Programs are installed under the home folder, which is no repository's.
+	if env.Repo == nil && fspath.Within(fspath.Real(fspath.Home()), env.Root) || env.Trusted() {
+		return ""
+	}
+	return env.Root
+}
+
 // Pattern makes a pattern from the config absolute.
 func (env *Env) Pattern(pattern string) string {
 	base := env.Root

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"os"
 	"path"
@@ -22,12 +23,19 @@ import (
 const maxReport = 7000
 
 // changes holds files as they were and as they are. "" stands for a missing one.
-type changes struct{ before, after map[string]string }
+type changes struct {
+	before, after map[string]string
+	read          time.Time
+}
+
+func newChanges() changes { return changes{map[string]string{}, map[string]string{}, time.Now()} }
 
 // check returns what the changes have introduced, errors first.
 func (c *checker) check(ch changes, wholePackagesToo bool) []finding {
 	var all []finding
-	files := slices.DeleteFunc(slices.Sorted(maps.Keys(ch.after)), func(abs string) bool { return ch.after[abs] == "" || ch.after[abs] == ch.before[abs] })
+	files := slices.DeleteFunc(slices.Sorted(maps.Keys(ch.after)), func(abs string) bool {
+		return ch.after[abs] == ch.before[abs] || ch.after[abs] == "" && !hadSiblings(abs, ch)
+	})
 	for _, abs := range files {
 		all = append(all, c.newSyntaxError(abs, ch.before[abs], ch.after[abs])...)
 	}
@@ -79,11 +87,15 @@ func (c *checker) newFindings(ctx context.Context, j *job, ch changes) (fresh []
 			after = smallfile.Text(abs)
 			before = after
 		}
-		fresh = append(fresh, introduced(before, after, was[abs], list, !known || packageUnseen || unseen(was[abs]))...)
+		// Code that does not compile has hidden nothing: it says so before, or it is new.
+		blind := !known || (packageUnseen || unseen(was[abs])) && (j.scope == eachFile || !unseen(list))
+		fresh = append(fresh, introduced(before, after, was[abs], list, blind)...)
 	}
 	if j.scope == eachFile {
 		for _, abs := range j.files {
-			c.failed(c.remembered(j, abs).Save(result{j.digest(ch.after[abs]), found[abs]}))
+			if !changedSince(abs, ch.read) { // Or the linter may have seen another edit.
+				c.failed(c.remembered(j, abs).Save(result{j.digest(ch.after[abs]), found[abs]}))
+			}
 		}
 	}
 	return fresh
@@ -101,7 +113,7 @@ func (c *checker) remembered(j *job, abs string) state.Value[result] {
 
 func (j *job) digest(content string) string {
 	config, _ := smallfile.Read(j.config) // Some need none.
-	return state.Key(j.program + "\x00" + config + "\x00" + content)
+	return fmt.Sprint(j.program.Path, len(content), crc32.ChecksumIEEE([]byte(config)), crc32.ChecksumIEEE([]byte(content)))
 }
 
 // oldFindings runs the linter on the old files, unless there is nothing to excuse or it has seen them.
@@ -126,7 +138,7 @@ func (c *checker) oldFindings(ctx context.Context, j *job, ch changes, found map
 	if len(files) == 0 {
 		return was, true
 	}
-	top, remove, err := mirror(c.env.Root, ch.before)
+	top, remove, err := mirror(c.env.Root, ch.before, j.needsCopy)
 	if remove != nil {
 		defer remove()
 	}
@@ -138,9 +150,9 @@ func (c *checker) oldFindings(ctx context.Context, j *job, ch changes, found map
 	return was, err == nil
 }
 
-// hadSiblings reports whether a new file's package was there before.
+// hadSiblings reports whether a file's package has others, which were there before.
 func hadSiblings(abs string, ch changes) bool {
-	entries, _ := os.ReadDir(fspath.Dir(abs)) // The file has just been read from it.
+	entries, _ := os.ReadDir(fspath.Dir(abs)) // It may have been deleted.
 	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
 		before, changed := ch.before[fspath.Dir(abs)+"/"+entry.Name()]
 		return path.Ext(entry.Name()) == path.Ext(abs) && (!changed || before != "")

@@ -3,6 +3,7 @@ package lintonedit
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -54,6 +55,7 @@ func align(before, after string) (old, now version) {
 	}
 	before, after = clean(before), clean(after)
 	old.lines, now.lines = strings.Split(before, "\n"), strings.Split(after, "\n")
+	old.place, now.place = make([]int, 0, len(old.lines)), make([]int, 0, len(now.lines))
 	kept := 0
 	keep := func(lines int) {
 		for range lines {
@@ -105,8 +107,10 @@ func introduced(before, after string, was, found []finding, blind bool) []findin
 	was, found = slices.Clone(was), slices.Clone(found)
 	// Each old finding excuses one: first where it was, then wherever its line has gone.
 	for _, where := range []func(version, finding) string{
-		func(v version, f finding) string { return fmt.Sprint(v.place[v.at(f)], v.lines[v.at(f)], f.Column) },
-		func(v version, f finding) string { return fmt.Sprint(v.place[v.at(f)]) },
+		func(v version, f finding) string {
+			return strconv.Itoa(v.place[v.at(f)]) + " " + strconv.Itoa(f.Column) + " " + v.lines[v.at(f)]
+		},
+		func(v version, f finding) string { return strconv.Itoa(v.place[v.at(f)]) },
 		func(v version, f finding) string { return strings.Join(strings.Fields(v.lines[v.at(f)]), "") },
 	} {
 		spare, used := map[string]int{}, map[string]int{}
@@ -121,6 +125,9 @@ func introduced(before, after string, was, found []finding, blind bool) []findin
 			used[key]++
 			return true
 		})
+		if len(found) == 0 {
+			break
+		}
 		was = slices.DeleteFunc(was, func(f finding) bool {
 			key := f.kind() + "\x00" + where(old, f)
 			used[key]--

@@ -36,10 +36,10 @@ func (c *checker) lint(ctx context.Context, j *job, top string, files []string) 
 			args = append(args, "./"+name)
 		}
 	}
-	cmd := exec.CommandContext(ctx, j.program, args...)
+	cmd := exec.CommandContext(ctx, j.program.Path, args...)
 	var stdout, stderr bytes.Buffer
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, &stdout, &stderr, 200*time.Millisecond
-	cmd.Env = append(cmd.Environ(), "NO_COLOR=1", "PYTHONDONTWRITEBYTECODE=1")
+	cmd.Env = append(cmd.Environ(), j.program.SearchPath(), "NO_COLOR=1", "PYTHONDONTWRITEBYTECODE=1")
 	for _, variable := range j.env {
 		cmd.Env = append(cmd.Env, strings.Replace(variable, "=CACHE", "="+filepath.Join(string(state.OfCheckout(j.dir)), j.name), 1))
 	}

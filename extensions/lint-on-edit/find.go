@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gustlock/gustlock/internal/config"
+	"github.com/gustlock/gustlock/internal/detach"
 	"github.com/gustlock/gustlock/internal/filekind"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/smallfile"
@@ -19,15 +20,16 @@ import (
 // job is one run of a linter.
 type job struct {
 	*linter
-	program, dir, config string
-	files                []string
+	program     detach.Program
+	dir, config string
+	files       []string
 }
 
-func (c *checker) linters() []linter {
+func (c *checker) listLinters() []linter {
 	all := builtIn()
 	for _, own := range c.env.Linters {
 		if all = slices.DeleteFunc(all, func(l linter) bool { return strings.EqualFold(l.name, own.Name) }); !own.Off {
-			all = append(all, linter{name: own.Name, own: own.Command, read: readLines, covers: func(abs string) bool { return c.env.Matches(own.Files, abs) }})
+			all = append(all, linter{name: own.Name, own: own.Command, read: readLines, runsCode: true, covers: func(abs string) bool { return c.env.Matches(own.Files, abs) }})
 		}
 	}
 	return all
@@ -71,8 +73,8 @@ func (c *checker) findFile(dir string, names text.Words) string {
 }
 
 // findProgram prefers the project's own copy, which only a trusted project may run.
-func (c *checker) findProgram(name, dir string) (program string, withheld bool) {
-	if strings.Contains(name, "/") { // From the config.
+func (c *checker) findProgram(name, dir string) (program detach.Program, withheld bool) {
+	if strings.Contains(name, "/") && !strings.HasPrefix(name, "~/") { // From the config.
 		name = fspath.Join(c.env.Root, name)
 	}
 	local := c.upward(dir, func(dir string) string {
@@ -83,19 +85,12 @@ func (c *checker) findProgram(name, dir string) (program string, withheld bool) 
 		}
 		return ""
 	})
-	global, err := exec.LookPath(name)
-	if err != nil {
-		global = ""
+	distrusted := c.env.Distrusted()
+	if local != "" && distrusted == "" {
+		name = local
 	}
-	switch {
-	case local == "" && !fspath.Within(fspath.Real(filepath.ToSlash(global)), c.env.Root):
-		return global, false
-	case c.env.Trusted():
-		return cmp.Or(local, global), false
-	case global != "" && !fspath.Within(filepath.ToSlash(global), c.env.Root) && !fspath.Within(fspath.Real(filepath.ToSlash(global)), c.env.Root):
-		return global, false
-	}
-	return "", true
+	program, err := detach.Find(name, distrusted)
+	return program, err != nil && local != ""
 }
 
 // place works out how a linter would run for the files of a folder; nil if the project does not use it there.
@@ -115,11 +110,28 @@ func (c *checker) place(l *linter, dir string) (j *job, withheld bool) {
 func (c *checker) jobs(files []string, wholePackagesToo bool) []*job {
 	var jobs []*job
 	linters := c.linters()
+	type kin struct{ dir, linters string }
+	chosen := map[kin][]*job{} // A folder's files mostly go the same way.
 	for _, abs := range files {
+		exists := fspath.Exists(abs) // A deletion can break only a package.
+		applies := func(l *linter) bool { return l.checks(abs) && (exists || l.scope != eachFile) }
+		key := kin{dir: fspath.Dir(abs)}
+		for i := range linters {
+			if applies(&linters[i]) {
+				key.linters += string(rune(i))
+			}
+		}
+		if known, ok := chosen[key]; ok {
+			for _, j := range known {
+				j.files = append(j.files, abs)
+			}
+			continue
+		}
+		chosen[key] = nil
 		var served []string
 		for i := range linters {
 			l := &linters[i]
-			if !l.checks(abs) || l.role != "" && slices.Contains(served, l.role) {
+			if !applies(l) || l.role != "" && slices.Contains(served, l.role) {
 				continue
 			}
 			j, withheld := c.place(l, fspath.Dir(abs))
@@ -131,7 +143,7 @@ func (c *checker) jobs(files []string, wholePackagesToo bool) []*job {
 					c.tellOnce(j, "is not run, because Copilot does not trust this folder; tell the user so")
 				}
 				continue
-			case j.program == "":
+			case j.program.Path == "":
 				if j.config != "" || l.own != nil {
 					c.tellOnce(j, "is configured, but "+text.Quote(l.words()[0])+" is not installed")
 				}
@@ -140,11 +152,13 @@ func (c *checker) jobs(files []string, wholePackagesToo bool) []*job {
 			if served = append(served, l.role); l.scope != eachFile && !wholePackagesToo {
 				continue
 			}
-			at := slices.IndexFunc(jobs, func(other *job) bool { return other.linter == l && other.dir == j.dir && other.program == j.program })
+			at := slices.IndexFunc(jobs, func(other *job) bool {
+				return other.linter == l && other.dir == j.dir && other.program.Path == j.program.Path
+			})
 			if at < 0 {
 				at, jobs = len(jobs), append(jobs, j)
 			}
-			jobs[at].files = append(jobs[at].files, abs)
+			jobs[at].files, chosen[key] = append(jobs[at].files, abs), append(chosen[key], jobs[at])
 		}
 	}
 	return jobs

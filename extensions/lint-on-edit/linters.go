@@ -63,13 +63,16 @@ func builtIn() []linter {
 		},
 		{name: "ruff", role: "python", extensions: ".py .pyi", configs: ".ruff.toml ruff.toml pyproject.toml:[tool.ruff", command: ruff, read: readRuff, midWork: ruffMid},
 		// A project that has not chosen ruff has not chosen its style rules.
-		{name: "ruff", role: "python", extensions: ".py .pyi", command: ruff + " --select=F", read: readRuff, midWork: ruffMid},
+		{name: "ruff", role: "python", extensions: ".py .pyi", command: ruff + " --select=F --ignore=F403,F405,F541 " +
+			"--per-file-ignores=__init__.py:F401 --target-version=py314", read: readRuff, midWork: ruffMid},
 		{name: "shellcheck", extensions: ".sh .bash", command: "shellcheck --format=json1 --exclude=SC1071,SC1090,SC1091", read: readShellCheck, midWork: "SC2034 SC2317 SC2329"},
 		{name: "actionlint", extensions: ".yml .yaml", covers: isWorkflow, command: "actionlint -format={{.|json}}", read: readActionlint},
 		{
 			name: "golangci-lint", role: "go", extensions: ".go", configs: ".golangci.yml .golangci.yaml .golangci.toml .golangci.json", runsIn: "go.mod",
 			command: "golangci-lint run --fix=false --output.json.path=stdout --output.text.path=stderr --path-mode=abs --show-stats=false " +
-				"--max-issues-per-linter=0 --max-same-issues=0 --uniq-by-line=false --allow-parallel-runners",
+				"--max-issues-per-linter=0 --max-same-issues=0 --uniq-by-line=false --allow-parallel-runners " +
+				"--output.tab.path= --output.html.path= --output.checkstyle.path= --output.code-climate.path= --output.junit-xml.path= " +
+				"--output.teamcity.path= --output.sarif.path=",
 			env: offline, read: readGolangci, scope: packages, runsCode: true,
 		},
 		{name: "go-vet", role: "go", extensions: ".go", configs: "go.mod", command: "go vet -json", env: offline, read: readVet, scope: packages, runsCode: true},

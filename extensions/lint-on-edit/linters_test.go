@@ -29,7 +29,7 @@ func TestRealLinters(t *testing.T) {
 		"go vet": {"", "p/a.go", goFile, "func Old() { fmt.Printf(\"%d\", \"old\") }\n", "func New() { fmt.Printf(\"%d\", \"new\") }\n", `p/a.go:5:`,
 			[]string{"go.mod", "module m\n\ngo 1.24\n"}, "", true},
 		"golangci-lint": {"golangci-lint", "p/a.go", "package p\n\n", "func old() {}\n", "func fresh() {}\n", "p/a.go:3:6: func fresh is unused [unused]",
-			[]string{".golangci.yml", "version: \"2\"\n", "go.mod", "module m\n\ngo 1.24\n"}, "", true},
+			[]string{".golangci.yml", "version: \"2\"\noutput: {formats: {checkstyle: {path: report.xml}}}\n", "go.mod", "module m\n\ngo 1.24\n"}, "", true},
 		"clippy": {"cargo", "src/lib.rs", "", "pub fn old() -> u8 { return 1; }\n", "pub fn new() -> u8 { return 2; }\n", "src/lib.rs:1:22: unneeded `return` statement [clippy::needless_return]",
 			[]string{"Cargo.toml", cargo, "Cargo.lock", "version = 4\n\n[[package]]\nname = \"p\"\nversion = \"0.1.0\"\n"}, "", true},
 	} {
@@ -58,10 +58,20 @@ func TestRealLinters(t *testing.T) {
 			}
 			if c.atTurnEnd && strings.HasSuffix(c.file, ".go") { // Damage in a file that was not touched.
 				a.Home.Write("p/b.go", "package p\n\nvar B = A\n")
+				a.Home.Write("p/pages/a.txt", "x")
+				a.Home.Write("p/c.go", "package p\n\nimport \"embed\"\n\n//go:embed pages\nvar Pages embed.FS\n")
 				a.Home.Write(c.file, "package p\n\nconst A = 1\n")
 				a.Send(policy.Event{Kind: policy.PromptSubmitted})
 				a.edit(c.file, "package p\n\nconst Renamed = 1\n")
 				a.Says(a.stop(), "p/b.go:3:9: undefined: A")
+				a.Home.Write(c.file, "package p\n\nconst A = 1\n")
+				a.Send(policy.Event{Kind: policy.PromptSubmitted})
+				a.Run("rm " + c.file)
+				a.Says(a.stop(), "p/b.go:3:9: undefined: A")
+				a.edit(c.file, "package p\n\nconst A = 2\n")
+				a.Home.Write(c.files[0], "[[ broken")
+				a.Says(a.stop())
+				a.Says(a.edit(c.file, "package p\n"), "perhaps over its config")
 			}
 		})
 	}

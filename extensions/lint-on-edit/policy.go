@@ -37,13 +37,17 @@ type checker struct {
 	e   *policy.Event
 	env *policy.Env
 
+	linters func() []linter
+	session func() state.Folder
+
 	mu       sync.Mutex // Linters run side by side.
 	findings []policy.Finding
 	err      error
 }
 
 func run(ctx context.Context, e *policy.Event, env *policy.Env) ([]policy.Finding, error) {
-	c := &checker{ctx: ctx, e: e, env: env}
+	c := &checker{ctx: ctx, e: e, env: env, session: sync.OnceValue(func() state.Folder { return state.OfSession(e.Session) })}
+	c.linters = sync.OnceValue(c.listLinters)
 	switch {
 	case e.Kind == policy.PreToolUse:
 		c.beforeEdit()
@@ -64,7 +68,7 @@ func run(ctx context.Context, e *policy.Event, env *policy.Env) ([]policy.Findin
 
 // store is a folder of the session's state. It holds copies of files, so it goes when the session ends.
 func (c *checker) store(name string) state.Folder {
-	session := state.OfSession(c.e.Session)
+	session := c.session()
 	if session == "" {
 		return ""
 	}
@@ -81,16 +85,27 @@ func (c *checker) failed(err error) bool {
 }
 
 // tellOnce says what is wrong with a linter. At the end of a turn nobody would
-// hear it, so there it is logged.
+// hear it, so then it waits for the next edit.
 func (c *checker) tellOnce(j *job, problem string) {
+	if !c.session().Claim("lint " + j.name + j.dir) {
+		return
+	}
 	message := fmt.Sprintf("The linter %s %s. This is no fault of the edit, which it has not checked.", j.name, problem)
 	if c.e.Kind == policy.AgentStop {
-		if state.OfSession(c.e.Session).Claim("lint log " + j.name + j.dir) {
-			c.failed(errors.New(message))
+		c.failed(c.store("untold").Write(state.Key(message), []byte(message)))
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.findings = append(c.findings, policy.Finding{Rule: linterFailed, Reason: message})
+}
+
+func (c *checker) tellUntold() {
+	untold := c.store("untold")
+	entries, _ := os.ReadDir(string(untold)) // There is hardly ever one.
+	for _, entry := range entries {
+		if message := untold.Read(entry.Name()); os.Remove(filepath.Join(string(untold), entry.Name())) == nil {
+			c.findings = append(c.findings, policy.Finding{Rule: linterFailed, Reason: string(message)})
 		}
-	} else if state.OfSession(c.e.Session).Claim("lint " + j.name + j.dir) {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.findings = append(c.findings, policy.Finding{Rule: linterFailed, Reason: message})
 	}
 }

@@ -105,9 +105,10 @@ func TestTurnEnd(t *testing.T) {
 	a.Says(a.stop())
 
 	for command, want := range map[string]string{
-		"sed -i 's/$/; print(fresh)/' b.py":                     "b.py:1:",
-		"sed -i 's/$/; print(more)/' c.py && git commit -qam a": "`more`",
-		"mv a.py renamed.py && mv renamed.py z.py":              "",
+		"sed -i 's/$/; print(fresh)/' b.py":                                                     "b.py:1:",
+		"sed -i 's/$/; print(more)/' c.py && git commit -qam a":                                 "`more`",
+		"echo 'print(kept)' > k.py && git add k.py && git commit -qm a && git switch -qc topic": "`kept`",
+		"mv a.py renamed.py && mv renamed.py z.py":                                              "",
 		"git stash -qu && git switch -qc other && echo 'print(theirs)' > t.py && git add t.py && git commit -qm a && git switch -q - && git merge -q other && git stash pop -q": "",
 	} {
 		a.Home.Write("users.py", "print(users)\n")
@@ -117,6 +118,35 @@ func TestTurnEnd(t *testing.T) {
 			t.Errorf("%s: want %q, got %q", command, want, got)
 		}
 	}
+}
+
+func TestWhatGitBringsIsNotTheTurns(t *testing.T) {
+	for _, command := range []string{"git reset -q --soft HEAD~1", "git stash pop -q", "git reset -q --keep other", "echo 'x = 2' > a.py && git commit -qam a && git switch -q other"} {
+		a := python(t, "a.py", "x = 1\n")
+		a.Run("git switch -qc other && echo 'print(theirs)' > a.py && git commit -qam a && git switch -q - && echo 'print(last)' > b.py && git add b.py && git commit -qm b")
+		a.Run("echo 'print(stashed)' > a.py && git stash -q")
+		a.Send(policy.Event{Kind: policy.PromptSubmitted})
+		a.edit("a.py", "x = 1\n")
+		a.Run(command)
+		a.Says(a.stop())
+	}
+}
+
+func TestOverlappingEdits(t *testing.T) {
+	a := python(t, "a.py", "x = 1\n")
+	call := policy.Call{Writes: []policy.Write{{Op: policy.Edit, Path: a.Home.Path("a.py")}}}
+	a.Says(a.Call(call, func(*policy.Call) {
+		a.Home.Write("a.py", "x = one\n")
+		a.Send(policy.Event{Kind: policy.PreToolUse, Call: call})
+	}), "`one`")
+	a.Says(a.Finish(call, func(*policy.Call) { a.Home.Write("a.py", "x = one\ny = two\n") }), "`two`", "!`one`")
+}
+
+func TestRuffWithoutAConfig(t *testing.T) {
+	a := python(t)
+	a.Home.Git("rm", "-q", "ruff.toml")
+	a.Says(a.edit("p/__init__.py", "from os import *\nfrom sys import argv\nprint(f'a', ExceptionGroup)\n") + a.stop())
+	a.Says(a.edit("a.py", "print(fresh)\n"), "`fresh`")
 }
 
 func TestSyntax(t *testing.T) {

@@ -1,6 +1,7 @@
 package lintonedit
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"slices"
@@ -21,6 +22,7 @@ const maxFiles = 500
 type turn struct {
 	Root    string    `json:"root"`
 	Head    string    `json:"head"`
+	Stash   string    `json:"stash,omitempty"`
 	Began   time.Time `json:"began"`
 	Skipped []string  `json:"skipped,omitempty"` // past maxFiles
 }
@@ -55,6 +57,9 @@ func (c *checker) startTurn() {
 	inspector := c.env.Inspector(c.ctx)
 	co := inspector.Checkout(c.env.Repo)
 	began := turn{Root: co.Root, Head: co.Head(), Began: time.Now()}
+	if fspath.Exists(co.CommonDir + "/logs/refs/stash") {
+		began.Stash = co.Ask("rev-parse", "--verify", "--quiet", "refs/stash")
+	}
 	for i, abs := range c.dirtyFiles(co) {
 		if i < maxFiles {
 			c.keepForTurn(abs, smallfile.Text(abs))
@@ -80,7 +85,7 @@ func (c *checker) endTurn() {
 	if c.e.Continued || !c.env.Claim(c.e, policyName) { // Twice would be a loop.
 		return
 	}
-	ch := changes{map[string]string{}, map[string]string{}}
+	ch := newChanges()
 	copies := c.store("turn/files")
 	entries, _ := os.ReadDir(string(copies)) // Most turns change nothing.
 	for _, entry := range entries {
@@ -108,7 +113,8 @@ func (c *checker) endTurn() {
 func (c *checker) addFromGit(began turn, before map[string]string) {
 	inspector := c.env.Inspector(c.ctx)
 	co := inspector.Checkout(c.env.Repo)
-	files, base := c.dirtyFiles(co), ownBase(co, began.Head)
+	files := c.dirtyFiles(co)
+	base, visited := ownBase(co, began.Head)
 	if base != co.Head() && base != "" {
 		for _, name := range co.Names(co.Root, "diff-tree", "-r", "--name-only", "-z", base, "HEAD") {
 			files = append(files, co.Root+"/"+name)
@@ -121,26 +127,49 @@ func (c *checker) addFromGit(began turn, before map[string]string) {
 		}
 	}
 	contents, err := co.Contents(c.ctx, base, names)
-	if !c.failed(inspector.Err) && !c.failed(err) {
-		for _, name := range names {
-			before[co.Root+"/"+name] = contents[name]
+	if c.failed(inspector.Err) || c.failed(err) {
+		return
+	}
+	for _, name := range names {
+		before[co.Root+"/"+name] = contents[name]
+	}
+	// A file that is just as some older commit or stash has it was put there by git.
+	names = nil
+	for abs := range before {
+		names = append(names, abs[len(co.Root)+1:])
+	}
+	for _, commit := range slices.Compact(append(visited, began.Head, began.Stash)) {
+		contents, err := co.Contents(c.ctx, commit, names)
+		c.failed(err)
+		for name, content := range contents {
+			if abs := co.Root + "/" + name; content == smallfile.Text(abs) {
+				before[abs] = content
+			}
 		}
 	}
 }
 
-// ownBase goes back over the commits that the turn has made. What a pull or a switch has brought is not its doing.
-func ownBase(co *gitcall.Checkout, first string) string {
-	base := co.Head()
-	if base == first || first == "" {
-		return first
+// ownBase goes back over the turn's own commits and resets. What a pull or a
+// switch has brought is not its doing, nor are the other commits that it visited.
+func ownBase(co *gitcall.Checkout, first string) (base string, visited []string) {
+	if co.Head() == first || first == "" {
+		return first, nil
 	}
-	for line := range strings.Lines(co.Ask("log", "--walk-reflogs", "--no-show-signature", "--max-count=200", "--format=%H %gs", "HEAD")) {
+	log := strings.Split(co.Ask("log", "--walk-reflogs", "--no-show-signature", "--max-count=200", "--format=%H %gs", "HEAD"), "\n")
+	for i, line := range log {
 		var action string
-		if base, action, _ = strings.Cut(line, " "); base == first || !strings.HasPrefix(action, "commit:") && !strings.HasPrefix(action, "commit (amend)") {
-			break
+		switch base, action, _ = strings.Cut(line, " "); {
+		case base == first:
+			return base, visited
+		case strings.HasPrefix(action, "commit:") || strings.HasPrefix(action, "commit (amend)"):
+		case i+1 < len(log) && strings.HasPrefix(log[i+1], base): // Such as git switch -c.
+		case strings.HasPrefix(action, "reset:"):
+			visited = append(visited, base)
+		default:
+			return base, append(visited, base)
 		}
 	}
-	return base
+	return cmp.Or(base, co.Head()), visited
 }
 
 // followMoves takes a new file for the deleted one with which it shares most lines.

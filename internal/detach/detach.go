@@ -68,7 +68,7 @@ func (p Program) command(ctx context.Context, args []string) (*exec.Cmd, error) 
 	}
 	cmd := exec.CommandContext(ctx, p.Path, args...)
 	cmd.Dir = filepath.Dir(p.Path) // Not the checkout: Windows looks for programs in the working folder first.
-	cmd.Env = append(cmd.Environ(), "PATH="+strings.Join(p.searchPath, string(filepath.ListSeparator)))
+	cmd.Env = append(cmd.Environ(), p.SearchPath())
 	separate(cmd, p.isBatchFile())
 	return cmd, nil
 }

@@ -46,3 +46,8 @@ func Find(name, distrusted string) (Program, error) {
 	}
 	return Program{}, fmt.Errorf("%s is not installed, or not on PATH", text.Quote(name))
 }
+
+// SearchPath is the variable PATH as the program should get it.
+func (p Program) SearchPath() string {
+	return "PATH=" + strings.Join(p.searchPath, string(filepath.ListSeparator))
+}
