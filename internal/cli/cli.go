@@ -43,6 +43,7 @@ type commands struct {
 	Uninstall uninstallCommand `cmd:"" help:"Undo install."`
 	Doctor    doctorCommand    `cmd:"" help:"Check that sessions in this folder are protected."`
 	Explain   explainCommand   `cmd:"" help:"Show what security-shield makes of a command, without running it."`
+	Check     checkCommand     `cmd:"" help:"Check the imports of a project against its architecture rules."`
 	Rules     rulesCommand     `cmd:"" help:"List the rules, each with an example."`
 	Log       logCommand       `cmd:"" help:"Show the calls that were stopped lately."`
 	Hook      hookCommand      `cmd:"" help:"Answer one hook event. Hook files run this."`
