@@ -103,6 +103,8 @@ func (p *parser) term() (program, error) {
 		return program{{op: opBoundary}}, nil
 	case p.eat(`\B`):
 		return program{{op: opBoundary, negated: true}}, nil
+	case strings.HasPrefix(p.rest, "(?<=") || strings.HasPrefix(p.rest, "(?<!"): // Unlike a lookahead, it cannot be repeated.
+		return p.atom()
 	}
 	atom, err := p.atom()
 	least, most, found := p.quantifier()
