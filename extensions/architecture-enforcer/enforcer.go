@@ -41,35 +41,49 @@ var (
 // maxListed is the bytes of one list. The host cuts at 10 KB what all policies say together.
 const maxListed = 2500
 
-func run(_ context.Context, e *policy.Event, env *policy.Env) ([]policy.Finding, error) {
-	if len(e.Writes) == 0 || !fspath.Exists(fspath.Join(env.Root, RulesFile)) {
+func run(ctx context.Context, e *policy.Event, env *policy.Env) ([]policy.Finding, error) {
+	if len(e.Writes) == 0 && e.Script == nil || !fspath.Exists(fspath.Join(env.Root, RulesFile)) {
 		return nil, nil
 	}
-	session := state.OfSession(e.Session)
-	ed := edits{env.Root, session}
-	var failure error
+	ed := edits{env.Root, state.OfSession(e.Session)}
 	if e.Kind == policy.PreToolUse {
-		for _, write := range e.Writes {
-			failure = cmp.Or(failure, ed.before(write))
-		}
-		return nil, failure
+		return nil, beforeCall(ctx, e, env, ed)
 	}
-	if !env.Claim(e, name) {
+	return afterCall(e, env, ed)
+}
+
+func beforeCall(ctx context.Context, e *policy.Event, env *policy.Env, ed edits) (failure error) {
+	writes := e.Writes
+	if e.Script != nil {
+		script, _ := env.Read(ctx, e.Script) // What could be read is enough.
+		writes, failure = ed.expect(e.Script, script)
+	}
+	for _, write := range writes {
+		failure = cmp.Or(failure, ed.before(write))
+	}
+	return failure
+}
+
+func afterCall(e *policy.Event, env *policy.Env, ed edits) (findings []policy.Finding, failure error) {
+	if e.Script != nil && !ed.isExpected(e.Script) || !env.Claim(e, name) {
 		return nil, nil
+	}
+	writes := e.Writes
+	if e.Script != nil {
+		writes, failure = ed.expected(e.Script)
 	}
 	rules := Load(env.Root)
 	var added []diag.Diagnostic
-	for _, write := range e.Writes {
+	for _, write := range writes {
 		found, err := ed.after(rules, write)
 		added, failure = append(added, found...), cmp.Or(failure, err)
 	}
-	var findings []policy.Finding
 	if len(added) > 0 {
 		findings = append(findings, forbiddenImport.Findingf(
 			"This edit breaks the project's architecture rules:\n%sRemove each such import, or reach the code through a layer that the rules allow.", list(added)))
 	}
 	// The place is left out of the key: it changes when a rule above grows.
-	untold := slices.DeleteFunc(rules.Mistakes(), func(d diag.Diagnostic) bool { return !session.Claim(name + env.Root + d.Message) })
+	untold := slices.DeleteFunc(rules.Mistakes(), func(d diag.Diagnostic) bool { return !ed.notes.Claim(name + env.Root + d.Message) })
 	if len(untold) > 0 {
 		findings = append(findings, badRule.Findingf("The architecture rules have a mistake:\n%sTell the user. Any other rules still apply.", list(untold)))
 	}

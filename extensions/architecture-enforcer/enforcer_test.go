@@ -115,6 +115,15 @@ func TestMoves(t *testing.T) {
 	a.Says(a.move("src/ui/a.ts", "src/ui/deep/b.ts", "import '../../db/x'"))
 }
 
+func TestShellEdits(t *testing.T) {
+	a, h := start(t, uiRule)
+	h.Write("src/ui/a.ts", "import 'pg'\nimport '../safe/x'\n")
+	a.Says(a.Run("cd src/ui && sed -i.bak s/safe/db/ *.ts"), "src/ui/a.ts:2:", "!pg")
+	a.Says(a.Run(`echo "import 'pg'" > src/ui/b.ts`), "src/ui/b.ts:1:")
+	a.Says(a.Run("mv src/ui/a.ts src/ui/c.ts && echo >> src/ui/c.ts"))
+	a.Says(a.Run("cat src/ui/b.ts"))
+}
+
 func TestAPatchOfManyFilesAndOfTheRules(t *testing.T) {
 	a, h := start(t, `{"from": "x", "cannotImport": "y"}`)
 	h.Write("src/ui/old.ts", "import 'pg'")

@@ -1,7 +1,5 @@
 package imports
 
-// Go, Java and C# have plain declarations, and no relative imports to speak of.
-
 func (r *reader) golang() {
 	if !r.eat("import") {
 		r.next()
@@ -54,7 +52,7 @@ func (r *reader) cSharp() {
 // cSharpName leaves out a qualifier such as "global::".
 func (r *reader) cSharpName() Import {
 	name := r.dotted()
-	if r.eat(":") && r.eat(":") {
+	if r.eatDoubleColon() {
 		return r.dotted()
 	}
 	return name

@@ -54,6 +54,13 @@ func (l *lexer) eat(code string) bool {
 	return found
 }
 
+func (l *lexer) eatDoubleColon() bool {
+	if !l.eat(":") {
+		return false
+	}
+	return l.eat(":")
+}
+
 func (l *lexer) next() {
 	startsLine := l.skipBlanks()
 	l.previous, l.token = l.token, token{offset: l.at, startsLine: startsLine}

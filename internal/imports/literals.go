@@ -114,7 +114,7 @@ func (l *lexer) readRegex() bool {
 	switch before := l.previous; {
 	case l.at < l.noRegexBefore, before.kind == literal, before.kind == opaque,
 		before.kind == word && !wordsBeforeValues.Has(before.text),
-		before.kind == symbol && strings.Contains(")]}<", before.text):
+		before.kind == symbol && strings.ContainsAny(before.text, ")]}<"):
 		return false
 	}
 	i := l.at + 1

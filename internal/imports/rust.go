@@ -46,13 +46,13 @@ func (r *reader) scope() string {
 // useTree makes an import of each leaf: a::{b, c::*} is a::b and a::c::*.
 func (r *reader) useTree(name string, depth int) {
 	offset := r.token.offset
-	r.pathSeparator()
+	r.eatDoubleColon()
 	for (r.token.kind == word || r.is("*")) && len(name) <= maxName {
 		segment := r.token.text
 		if r.next(); segment == "r" && r.eat("#") {
 			continue
 		}
-		if name += segment; !r.pathSeparator() {
+		if name += segment; !r.eatDoubleColon() {
 			r.add(Import{Name: strings.TrimSuffix(name, "::self"), Scope: r.scope(), Offset: offset})
 			r.skipAlias()
 			return
@@ -66,5 +66,3 @@ func (r *reader) useTree(name string, depth int) {
 		r.eat("}")
 	}
 }
-
-func (r *reader) pathSeparator() bool { return r.eat(":") && r.eat(":") }

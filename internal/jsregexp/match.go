@@ -85,6 +85,7 @@ func (m *matcher) run(p program, pc, at int) bool {
 		in, ok := &p[pc], true
 		switch in.op {
 		case opChar:
+			m.steps += len(in.set) / 16 // A huge class is no single step.
 			at, ok = m.char(in, at)
 		case opFork:
 			if m.run(p, pc+in.n, at) {
@@ -106,6 +107,7 @@ func (m *matcher) run(p program, pc, at int) bool {
 		case opLook:
 			// A lookaround keeps its captures only if all that follows matches.
 			old := slices.Clone(m.slots)
+			m.steps += len(old)
 			if m.run(in.body, 0, at) != in.negated && m.run(p, pc+1, at) {
 				return true
 			}
