@@ -3,6 +3,7 @@
 package extensions
 
 import (
+	architecture "github.com/gustlock/gustlock/extensions/architecture-enforcer"
 	checkoutguard "github.com/gustlock/gustlock/extensions/checkout-guard"
 	"github.com/gustlock/gustlock/extensions/clipboard"
 	lintonedit "github.com/gustlock/gustlock/extensions/lint-on-edit"
@@ -14,5 +15,5 @@ import (
 
 // All returns every policy, guards first. doctor calls a user protected if the very first runs.
 func All() policy.Set {
-	return policy.NewSet(shield.Policy, checkoutguard.Policy, testenforcer.Policy, lintonedit.Policy, openineditor.Policy, clipboard.Policy)
+	return policy.NewSet(shield.Policy, checkoutguard.Policy, testenforcer.Policy, architecture.Policy, lintonedit.Policy, openineditor.Policy, clipboard.Policy)
 }

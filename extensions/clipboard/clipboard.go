@@ -38,10 +38,7 @@ func run(ctx context.Context, env *policy.Env, arguments json.RawMessage) (strin
 	if len(args.Text) > maxSize {
 		return "", fmt.Errorf("nothing was copied: the text has %d bytes, and the limit is %d; write it to a file instead", len(args.Text), maxSize)
 	}
-	d := desktop{goos: runtime.GOOS, getenv: os.Getenv, terminal: terminalDevice(runtime.GOOS)}
-	if env.Repo != nil && !env.Trusted() {
-		d.distrusted = env.Root
-	}
+	d := desktop{goos: runtime.GOOS, getenv: os.Getenv, terminal: terminalDevice(runtime.GOOS), distrusted: env.Distrusted()}
 	return d.copy(ctx, args.Text)
 }
 

@@ -98,7 +98,7 @@ func (c *checker) newFindings(ctx context.Context, j *job, ch changes) (fresh []
 			}
 		}
 	}
-	return fresh
+	return dropMoved(fresh, ch, was, found)
 }
 
 // result is a file's findings, kept so that the next edit needs only one run.
@@ -126,7 +126,7 @@ func (c *checker) oldFindings(ctx context.Context, j *job, ch changes, found map
 			if len(found) > 0 && (ch.before[abs] != "" || j.scope == project || hadSiblings(abs, ch)) {
 				files = append(files, abs)
 			}
-		case len(found[abs]) == 0 || ch.before[abs] == "":
+		case len(found) == 0 || ch.before[abs] == "":
 		default:
 			if last := c.remembered(j, abs).Load(); last.Digest == j.digest(ch.before[abs]) {
 				was[abs] = last.Findings

@@ -12,8 +12,11 @@ import (
 	"github.com/gustlock/gustlock/internal/text"
 )
 
-// syntaxRule marks a finding that keeps a linter from seeing the others.
-const syntaxRule = "syntax"
+// These mark a finding that keeps a linter from seeing the others.
+const (
+	syntaxRule  = "syntax"
+	compileRule = "compile"
+)
 
 type finding struct {
 	File    string `json:"-"`
@@ -25,10 +28,13 @@ type finding struct {
 	MidWork bool   `json:"-"`
 }
 
-func isSyntax(f finding) bool { return f.Rule == syntaxRule }
+func isSyntax(f finding) bool { return f.Rule == syntaxRule || f.Rule == compileRule }
 
 // kind is the same for a finding that has moved, though its message may hold a line number or a length.
 func (f finding) kind() string {
+	if f.isMeasure() {
+		return f.Rule
+	}
 	var kind strings.Builder
 	kind.WriteString(f.Rule)
 	for word := range text.Identifiers(f.Message) {
@@ -37,6 +43,13 @@ func (f finding) kind() string {
 		}
 	}
 	return kind.String()
+}
+
+// isMeasure reports a finding such as "too complex (12)", which stays the same under another name or count.
+func (f finding) isMeasure() bool {
+	rule := strings.ToLower(f.Rule)
+	return text.Words("E501 C901").Has(f.Rule) || strings.HasPrefix(rule, "plr09") ||
+		slices.ContainsFunc([]string{"max-", "complexity", "cyclo", "cognit", "funlen", "too_many", "excessive"}, func(part string) bool { return strings.Contains(rule, part) })
 }
 
 // version is a file on one side of a change.
@@ -48,6 +61,8 @@ type version struct {
 }
 
 func (v version) at(f finding) int { return min(f.Line, len(v.lines)) - 1 }
+
+func (v version) text(f finding) string { return strings.Join(strings.Fields(v.lines[v.at(f)]), "") }
 
 func align(before, after string) (old, now version) {
 	clean := func(content string) string {
@@ -111,7 +126,12 @@ func introduced(before, after string, was, found []finding, blind bool) []findin
 			return strconv.Itoa(v.place[v.at(f)]) + " " + strconv.Itoa(f.Column) + " " + v.lines[v.at(f)]
 		},
 		func(v version, f finding) string { return strconv.Itoa(v.place[v.at(f)]) },
-		func(v version, f finding) string { return strings.Join(strings.Fields(v.lines[v.at(f)]), "") },
+		func(v version, f finding) string {
+			if strings.HasSuffix(strings.TrimSuffix(f.Rule, ")"), "max-lines") { // It points at the limit, whatever is there.
+				return ""
+			}
+			return v.text(f)
+		},
 	} {
 		spare, used := map[string]int{}, map[string]int{}
 		for _, f := range was {
@@ -135,4 +155,27 @@ func introduced(before, after string, was, found []finding, blind bool) []findin
 		})
 	}
 	return slices.DeleteFunc(found, func(f finding) bool { return blind && now.place[now.at(f)] > 0 })
+}
+
+// dropMoved drops the findings that have come, with their line, out of another file.
+func dropMoved(fresh []finding, ch changes, was, found map[string][]finding) []finding {
+	if len(fresh) == 0 || len(ch.before) < 2 {
+		return fresh
+	}
+	left := map[string]int{}
+	for abs, before := range ch.before {
+		old := version{lines: strings.Split(before, "\n")}
+		for _, f := range introduced(ch.after[abs], before, found[abs], was[abs], false) {
+			left[f.kind()+"\x00"+old.text(f)]++
+		}
+	}
+	versions := map[string]version{}
+	return slices.DeleteFunc(fresh, func(f finding) bool {
+		if _, split := versions[f.File]; !split {
+			versions[f.File] = version{lines: strings.Split(ch.after[f.File], "\n")}
+		}
+		key := f.kind() + "\x00" + versions[f.File].text(f)
+		left[key]--
+		return left[key] >= 0
+	})
 }

@@ -52,6 +52,16 @@ func (c *checker) lint(ctx context.Context, j *job, top string, files []string) 
 	}
 	found, understood := j.read(output{stdout.String(), stderr.String(), !cmd.ProcessState.Success()})
 	if !understood {
+		// One package that build tags leave empty stops the others too.
+		rest := slices.DeleteFunc(slices.Clone(files), func(abs string) bool {
+			_, after, excluded := strings.Cut(stderr.String(), "build constraints exclude all Go files in "+top+fspath.Dir(abs)[len(c.env.Root):])
+			return excluded && (after == "" || strings.ContainsAny(after[:1], "\"\\\n"))
+		})
+		if len(rest) == 0 {
+			return nil, nil
+		} else if len(rest) < len(files) {
+			return c.lint(ctx, j, top, rest)
+		}
 		said := strings.FieldsFunc(stderr.String()+" "+stdout.String(), func(r rune) bool { return r <= ' ' || r == '━' })
 		return nil, fmt.Errorf("failed, perhaps over its config: %s", text.Printable(text.Clip(strings.Join(said, " "), 400)))
 	}

@@ -2,8 +2,10 @@ package lintonedit
 
 import (
 	"path"
+	"slices"
 	"strings"
 
+	"github.com/gustlock/gustlock/internal/smallfile"
 	"github.com/gustlock/gustlock/internal/text"
 )
 
@@ -65,7 +67,7 @@ func builtIn() []linter {
 		// A project that has not chosen ruff has not chosen its style rules.
 		{name: "ruff", role: "python", extensions: ".py .pyi", command: ruff + " --select=F --ignore=F403,F405,F541 " +
 			"--per-file-ignores=__init__.py:F401 --target-version=py314", read: readRuff, midWork: ruffMid},
-		{name: "shellcheck", extensions: ".sh .bash", command: "shellcheck --format=json1 --exclude=SC1071,SC1090,SC1091", read: readShellCheck, midWork: "SC2034 SC2317 SC2329"},
+		{name: "shellcheck", covers: isShellScript, command: "shellcheck --format=json1 --exclude=SC1071,SC1090,SC1091", read: readShellCheck, midWork: "SC2034 SC2317 SC2329"},
 		{name: "actionlint", extensions: ".yml .yaml", covers: isWorkflow, command: "actionlint -format={{.|json}}", read: readActionlint},
 		{
 			name: "golangci-lint", role: "go", extensions: ".go", configs: ".golangci.yml .golangci.yaml .golangci.toml .golangci.json", runsIn: "go.mod",
@@ -81,6 +83,15 @@ func builtIn() []linter {
 			env: []string{"CARGO_TARGET_DIR=CACHE", "RUSTUP_AUTO_INSTALL=0"}, read: readClippy, scope: project, runsCode: true,
 		},
 	}
+}
+
+func isShellScript(abs string) bool {
+	if extension := strings.ToLower(path.Ext(abs)); extension != "" {
+		return extension == ".sh" || extension == ".bash"
+	}
+	content, _ := smallfile.Read(abs) // A huge one is no script.
+	line, _, _ := strings.Cut(content, "\n")
+	return strings.HasPrefix(line, "#!") && slices.ContainsFunc(strings.Fields(line), func(word string) bool { return text.Words("sh bash dash ksh").Has(path.Base(word)) })
 }
 
 func isWorkflow(abs string) bool { return strings.HasSuffix(path.Dir(abs), "/.github/workflows") }

@@ -132,6 +132,44 @@ func TestWhatGitBringsIsNotTheTurns(t *testing.T) {
 	}
 }
 
+func TestMovedToAnotherFile(t *testing.T) {
+	a := python(t, "a.py", "import os\nx = 1\ndef f():\n    return old\ndef g():\n    return os.sep\n")
+	a.edit("a.py", "x = 1\n")
+	a.edit("b.py", "def f():\n    return old\ndef g():\n    return os.sep\n")
+	a.Says(a.stop(), "`os`", "!`old`")
+}
+
+func TestGoPackages(t *testing.T) {
+	const old = "package p\n\nimport \"fmt\"\n\nfunc A() { fmt.Printf(\"%d\", \"s\") }\n"
+	for command, want := range map[string]string{
+		"git mv p q":                "",
+		"echo 'package q' > p/b.go": "found packages",
+		"mkdir e2e; printf '//go:build e2e\\n\\npackage e\\n' > e2e/e.go; echo 'var C = Nope' >> p/b.go": "undefined: Nope [compile]",
+	} {
+		a := start(t, "go.mod", "module m\n\ngo 1.24\n", "p/a.go", old, "p/b.go", "package p\n\nvar B = A\n")
+		a.Run(command)
+		if got := a.stop(); !strings.Contains(got, want) || (got == "") != (want == "") {
+			t.Errorf("%s: want %q, got %q", command, want, got)
+		}
+	}
+}
+
+func TestShellScripts(t *testing.T) {
+	t.Setenv("PATH", copilottest.Linter(t, "shellcheck")+string(os.PathListSeparator)+os.Getenv("PATH"))
+	a := start(t, ".gitattributes", "*.sh text eol=crlf\n", "a.sh", "#!/bin/sh\r\necho b\r\n", "tool", "#!/usr/bin/env bash\n")
+	a.Run("sed -i s/b.$/c\\\\r/ a.sh")
+	a.Says(a.stop())
+	a.Says(a.edit("tool", "#!/usr/bin/env bash\nif true; then\n"), "tool:")
+}
+
+func TestMeasuresStayOld(t *testing.T) {
+	was := []finding{{Line: 1, Rule: "complexity", Message: "Function 'f' has a complexity of 2"}, {Line: 3, Rule: "max-lines", Message: "too many lines (3)"}}
+	now := []finding{{Line: 2, Rule: "complexity", Message: "Function 'g' has a complexity of 3"}, {Line: 3, Rule: "max-lines", Message: "too many lines (4)"}}
+	if got := introduced("f()\na\nb\n", "// c\ng()\na\nb\n", was, now, false); len(got) > 0 {
+		t.Errorf("taken for new: %v", got)
+	}
+}
+
 func TestOverlappingEdits(t *testing.T) {
 	a := python(t, "a.py", "x = 1\n")
 	call := policy.Call{Writes: []policy.Write{{Op: policy.Edit, Path: a.Home.Path("a.py")}}}

@@ -2,6 +2,7 @@ package lintonedit
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -105,7 +106,7 @@ func readGolangci(out output) (found []finding, _ bool) {
 			found = append(found, f)
 		} else if inner := compilerErrors(f.Message); len(inner) > 0 { // The compiler's whole output, as one issue.
 			found = append(found, inner...)
-		} else if f.Rule = syntaxRule; !strings.HasPrefix(f.Message, "could not import") {
+		} else if f.Rule = compileRule; !strings.HasPrefix(f.Message, "could not import") {
 			found = append(found, f)
 		}
 	}
@@ -147,7 +148,16 @@ func jsonLines(stderr string) string {
 
 func compilerErrors(text string) []finding {
 	found, _ := readLines(output{stdout: text})
-	return renameRules(found, func(string) string { return syntaxRule })
+	found = slices.DeleteFunc(found, func(f finding) bool { return !strings.HasSuffix(f.File, ".go") }) // go.mod is config.
+	for line := range strings.Lines(text) {                                                             // "found packages a (a.go) and b (b.go) in DIR" has no place.
+		if message, dir, ok := strings.Cut(strings.TrimSpace(line), ".go) in "); ok && strings.HasPrefix(message, "found packages ") {
+			found = append(found, finding{File: dir + "/" + message[strings.LastIndexByte(message, '(')+1:] + ".go", Line: 1, Column: 1, Message: message + ".go)"})
+		}
+	}
+	for i := range found {
+		found[i].Rule, found[i].Message = compileRule, strings.TrimSuffix(found[i].Message, "; to add it:")
+	}
+	return found
 }
 
 // readClippy takes a warning for an error, since it is heard only at the end of a turn.
@@ -156,8 +166,8 @@ func readClippy(out output) (found []finding, finished bool) {
 		finished = finished || gjson.Get(line, "reason").Str == "build-finished"
 		const primary = "message.spans.#(is_primary==true)."
 		for _, f := range (layout{primary + "file_name", primary + "line_start", primary + "column_start", "message.message", "message.code.code", ""}).read(gjson.Parse(line)) {
-			if len(f.Rule) == 5 && f.Rule[0] == 'E' { // It does not compile.
-				f.Rule = syntaxRule
+			if len(f.Rule) == 5 && f.Rule[0] == 'E' { // As in E0425.
+				f.Rule = compileRule
 			}
 			if f.File != "" {
 				found = append(found, f)

@@ -131,7 +131,7 @@ func (c *checker) addFromGit(began turn, before map[string]string) {
 		return
 	}
 	for _, name := range names {
-		before[co.Root+"/"+name] = contents[name]
+		before[co.Root+"/"+name] = checkedOut(co, name, contents[name])
 	}
 	// A file that is just as some older commit or stash has it was put there by git.
 	names = nil
@@ -142,11 +142,20 @@ func (c *checker) addFromGit(began turn, before map[string]string) {
 		contents, err := co.Contents(c.ctx, commit, names)
 		c.failed(err)
 		for name, content := range contents {
-			if abs := co.Root + "/" + name; content == smallfile.Text(abs) {
-				before[abs] = content
+			if abs := co.Root + "/" + name; checkedOut(co, name, content) == smallfile.Text(abs) {
+				before[abs] = smallfile.Text(abs)
 			}
 		}
 	}
+}
+
+// checkedOut gives a blob the line ends that git would.
+func checkedOut(co *gitcall.Checkout, name, blob string) string {
+	if strings.Contains(blob, "\r") || !strings.Contains(smallfile.Text(co.Root+"/"+name), "\r\n") ||
+		co.Ask("config", "core.autocrlf") != "true" && !strings.HasSuffix(co.Ask("check-attr", "eol", "--", name), "crlf") {
+		return blob
+	}
+	return strings.ReplaceAll(blob, "\n", "\r\n")
 }
 
 // ownBase goes back over the turn's own commits and resets. What a pull or a
@@ -177,9 +186,15 @@ func followMoves(ch changes) {
 	owners := map[string]string{}
 	for abs, content := range ch.before {
 		if ch.after[abs] == "" {
+			owners[content] = abs
 			for line := range strings.Lines(content) {
 				owners[path.Ext(abs)+line] = abs
 			}
+		}
+	}
+	for abs, content := range ch.after {
+		if twin := owners[content]; twin != "" && ch.before[abs] == "" && content != "" {
+			ch.before[abs], ch.before[twin] = content, ""
 		}
 	}
 	for abs, content := range ch.after {
@@ -188,7 +203,7 @@ func followMoves(ch changes) {
 		}
 		votes, best := map[string]int{}, ""
 		for line := range strings.Lines(content) {
-			if owner := owners[path.Ext(abs)+line]; owner != "" {
+			if owner := owners[path.Ext(abs)+line]; ch.before[owner] != "" {
 				if votes[owner]++; votes[owner] > votes[best] {
 					best = owner
 				}

@@ -46,11 +46,7 @@ func findEditor(env *policy.Env) (editor, error) {
 	if terminalEditors.Has(name) || strings.HasPrefix(name, "emacs") && slices.ContainsFunc(words[1:], terminalFlags.Has) {
 		return editor{}, fmt.Errorf(`%s needs the terminal, which Copilot is using; set "editor" to a graphical one`, text.Quote(strings.Join(words, " ")))
 	}
-	distrusted := ""
-	if env.Repo != nil && !env.Trusted() {
-		distrusted = env.Root
-	}
-	program, err := detach.Find(words[0], distrusted)
+	program, err := detach.Find(words[0], env.Distrusted())
 	if err != nil {
 		return editor{}, fmt.Errorf("cannot start the editor: %w", err)
 	}

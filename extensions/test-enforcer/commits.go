@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/gustlock/gustlock/internal/filekind"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/gitcall"
@@ -44,7 +45,7 @@ func (en *enforcer) untested(call gitcall.Call) []file {
 		case diff.IsDeleted:
 		case f.role == test && (hasCode(diff.Added) || hasCode(diff.Removed) && hasCode(smallfile.Text(f.abs))):
 			tests = append(tests, f)
-		case f.role == source && needsTest && hasCode(diff.Added+diff.Removed) && !isGenerated(smallfile.Text(f.abs)) && !touchesInlineTests(diff):
+		case f.role == source && needsTest && hasCode(diff.Added+diff.Removed) && !filekind.HasGeneratorMark(smallfile.Text(f.abs)) && !touchesInlineTests(diff):
 			sources = append(sources, f)
 		}
 	}

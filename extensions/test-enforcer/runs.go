@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gustlock/gustlock/internal/filekind"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/shell"
@@ -140,7 +141,7 @@ func (en *enforcer) checkTurn() ([]policy.Finding, error) {
 	untested = append(untested, en.editedByCommands()...)
 	var names []string
 	for _, abs := range slices.Compact(slices.Sorted(slices.Values(untested))) {
-		if name, _ := fspath.Rel(abs, en.env.Root); !isGenerated(smallfile.Text(abs)) {
+		if name, _ := fspath.Rel(abs, en.env.Root); !filekind.HasGeneratorMark(smallfile.Text(abs)) {
 			names = append(names, name)
 		}
 	}

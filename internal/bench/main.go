@@ -56,7 +56,7 @@ func main() {
 		run  func()
 	}{
 		{"hooks", b.hooks}, {"peer", b.againstPeer}, {"large", b.largeInputs}, {"checkouts", b.checkouts},
-		{"lint", b.lint}, {"commands", b.commands}, {"extension", b.extension},
+		{"lint", b.lint}, {"architecture", b.architecture}, {"commands", b.commands}, {"extension", b.extension},
 	}
 	for _, part := range parts {
 		if len(os.Args) == 1 || slices.Contains(os.Args[1:], part.name) {
