@@ -77,6 +77,16 @@ flag src/*/pool.* src/ui/a.ts import "../db/pool.js"
 pass src/db/** src/ui/a.ts import "../dbx/pool"
 flag **/{db,sql}/** a.go import "example.com/app/sql"
 flag App.Data.** a.cs using App.Data.Sql;
+flag App.Data.** a.cs using App.Data;
+pass App.Data.** a.cs using App.DataTransfer;
+flag crate::db::** src/ui.rs use crate::db;
+pass src/db/* src/ui/a.ts import "../dbutils/x"
+flag db/* src/ui/a.ts import "../db/x"
+flag ./src/db/** src/ui/a.ts import "../db/x"
+flag /src/db/**/ src/ui/a.ts import "../db/x"
+flag *.css src/ui/a.ts import "../theme/x.css"
+flag Bad a.cs var u = $"{Join(d, "src/*.cs")} {{"; namespace Z { using Bad.Y; }
+pass Bad a.cs var u = $@"{a["k"]}; using Bad.N; ";
 flag ^app\.db app/ui/a.py from ..db import query
 flag ^shop\.db back/shop/ui/a.py from ..db import query
 flag db app/ui/a.py from app import db
@@ -183,7 +193,9 @@ func TestRulesFileAsItIsSaved(t *testing.T) {
 	a, h := start(t)
 	h.Write(architecture.RulesFile, "\uFEFF{\r\n// Layers\r\n\"$schema\": \"x\", \"rules\": [\r\n"+uiRule+",\r\n]}\r\n")
 	a.Says(a.edit("src/ui/a.ts", "\uFEFFimport 'pg'\r\n"), "a.ts:1:8", "!mistake")
-	for content, want := range map[string]string{`{"rules": [`: "not valid JSON", `{"rule": []}`: `named "rules"`, "\xFF\xFE{\x00": "UTF-16"} {
+	for content, want := range map[string]string{`{"rules": [`: "not valid JSON", `{"rule": []}`: `named "rules"`,
+		`{"rules": [{"from": "", "cannotImport": "\bdb"}]}`: "backspace", `{"rules": [{"from": "a\.b"}]}`: "twice",
+		`{"rules": [{"from": "!db/**"}]}`: "cannot start", `{"rules": [{"from": "^src/**"}]}`: "mixes", "\xFF\xFE{\x00": "UTF-16"} {
 		h.Write(architecture.RulesFile, content)
 		a.Says(a.edit("src/ui/b.ts", "import 'pg'"), want, "!must not")
 	}

@@ -64,7 +64,11 @@ func ruleEntries(content string) ([]hujson.Value, error) {
 	}
 	top, err := hujson.Parse([]byte(content + "\n")) // It wants a line end after a closing comment.
 	if err != nil {
-		return nil, fmt.Errorf("it is not valid JSON: %s", strings.TrimPrefix(err.Error(), "hujson: "))
+		cause := strings.TrimPrefix(err.Error(), "hujson: ")
+		if strings.Contains(cause, "invalid literal") && strings.Contains(cause, `\`) {
+			cause += "; write each backslash twice"
+		}
+		return nil, fmt.Errorf("it is not valid JSON: %s", cause)
 	}
 	if rules := top.Find("/rules"); rules != nil {
 		if list, ok := rules.Value.(*hujson.Array); ok {

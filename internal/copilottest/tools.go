@@ -108,7 +108,11 @@ func installCopilot() (string, error) {
 // Conda installs a package of conda-forge, given as name=version, into the
 // user's cache once, and returns its bin folder.
 func Conda(spec string) (string, error) {
-	dir, err := cached(strings.ReplaceAll(spec, "=", "-"), "micromamba", func(dir string) []string {
+	installer := "micromamba"
+	if _, err := exec.LookPath(installer); err != nil {
+		installer = "conda" // GitHub's runners have this one, which takes the same arguments.
+	}
+	dir, err := cached(strings.ReplaceAll(spec, "=", "-"), installer, func(dir string) []string {
 		return []string{"create", "--yes", "--prefix", filepath.Join(dir, "env"), "--override-channels", "--channel", "conda-forge", spec}
 	})
 	return filepath.Join(dir, "env", "bin"), err

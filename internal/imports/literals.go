@@ -13,6 +13,7 @@ type quoting struct {
 	escapes   bool // a backslash takes the next character
 	doubles   bool // two closers stand for one
 	multiline bool
+	holes     bool // C#: code between braces, which may hold strings
 }
 
 // readLiteral takes a string or the like, if one starts here.
@@ -49,7 +50,9 @@ func (l *lexer) quotingOf(s string) (int, quoting) {
 	isTriple := len(s) >= 3 && s[1] == s[0] && s[2] == s[0]
 	switch {
 	case l.language == CSharp && (strings.HasSuffix(before, "@") || strings.HasSuffix(before, "@$")):
-		return 1, quoting{closer: quote, doubles: true, multiline: true}
+		return 1, quoting{closer: quote, doubles: true, multiline: true, holes: strings.HasSuffix(strings.TrimSuffix(before, "@"), "$")}
+	case l.language == CSharp && !isTriple && strings.HasSuffix(before, "$"):
+		return 1, quoting{closer: quote, escapes: true, holes: true}
 	case l.language == CSharp && isTriple:
 		quotes := len(s) - len(strings.TrimLeft(s, quote))
 		return quotes, quoting{closer: s[:quotes], multiline: true}
@@ -67,9 +70,17 @@ func (l *lexer) quotingOf(s string) (int, quoting) {
 // readString gives up on an unclosed string at the end of its line, so that
 // an apostrophe in JSX hides nothing below it.
 func (l *lexer) readString(opening int, q quoting) {
-	start := l.at + opening
+	start, depth, quoted := l.at+opening, 0, false
 	for l.at = start; l.at < len(l.source) && (q.multiline || l.source[l.at] != '\n'); l.at++ {
 		switch rest := l.source[l.at:]; {
+		case depth > 0 && rest[0] == '\\', q.holes && depth == 0 && strings.HasPrefix(rest, "{{"), depth > 0 && !quoted && strings.HasPrefix(rest, `'"'`):
+			l.at++
+		case depth > 0 && rest[0] == '"':
+			quoted = !quoted
+		case q.holes && !quoted && rest[0] == '{':
+			depth++
+		case depth > 0 && !quoted && rest[0] == '}':
+			depth--
 		case q.escapes && strings.HasPrefix(rest, "\\\r\n"):
 			l.at += 2
 		case q.escapes && rest[0] == '\\', q.doubles && strings.HasPrefix(rest, `""`):
