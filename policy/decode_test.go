@@ -157,3 +157,10 @@ func TestShellStatus(t *testing.T) {
 		t.Errorf("with no output: got %+v", got)
 	}
 }
+
+func TestTheToolsNameDecidesWhatIsAPatch(t *testing.T) {
+	e, err := policy.Decode(policy.PostToolUse, `{"cwd": "/app", "toolName": "create", "toolArgs": {"path": "/app/notes.md", "file_text": "*** Begin Patch\n*** Add File: a.py\n+x\n*** End Patch\n"}}`)
+	if err != nil || len(e.Writes) != 1 || e.Writes[0].Path != "/app/notes.md" {
+		t.Errorf("got %+v, %v", e, err)
+	}
+}

@@ -17,7 +17,7 @@ import (
 // Policy hears no event: the tool's description is all that the model needs.
 var Policy = &policy.Policy{
 	Name:    "clipboard",
-	Summary: "gives the agent a tool that copies text to your clipboard",
+	Summary: "gives the agent a tool that copies text to your clipboard, by the extension route only",
 	Tools: []policy.Tool{{
 		Name:        "copy_to_clipboard",
 		Description: "Copies text to the user's clipboard, replacing what is there. Use it only when the user asks for something to be copied.",

@@ -67,7 +67,9 @@ func (b *bench) checkout(title string, hasTarget bool) {
 	status := &row{name: "git status --porcelain -uall", start: func(int) *exec.Cmd {
 		return b.Command("git", "--no-optional-locks", "status", "--porcelain", "-uall")
 	}}
-	b.table(title, 15, status, first, later, pre, post, adds)
+	prompt := b.event("a prompt", "userPromptSubmitted", session, 0)
+	stop := b.event("the end of a turn that changed no source", "agentStop", session, 0)
+	b.table(title, 15, status, first, later, pre, post, adds, prompt, stop)
 	if log := b.Read("~/.copilot/gustlock/log.jsonl"); log != "" {
 		b.Fatal("a hook failed, or started git although nothing had changed:", strings.SplitN(log, "\n", 2)[0])
 	}
