@@ -37,10 +37,11 @@ type progress struct {
 
 // Serve answers one event. An event that it does not know passes.
 func Serve(ctx context.Context, set policy.Set, event string, stdin io.Reader, stdout, stderr io.Writer) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, set.Deadline, fmt.Errorf("it did not end within %v", set.Deadline))
+	kind, known := policy.ParseKind(event)
+	limit := set.Limit(kind)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it did not end within %v", limit))
 	defer cancel()
 	payload, err := policy.Guarded(ctx, func() (string, error) { return read(stdin) })
-	kind, known := policy.ParseKind(event)
 	if !known {
 		return nil
 	}

@@ -59,10 +59,7 @@ func (s Set) Unreadable(kind Kind, cause error) Decision {
 // Run merges what the enabled policies say of an event. It survives a policy
 // that panics or hangs, and returns by the deadline.
 func (s Set) Run(ctx context.Context, e *Event) Decision {
-	limit := s.Deadline
-	if e.Kind == AgentStop { // Linters of whole packages run then, and no call is waiting.
-		limit = limit * 5 / 2
-	}
+	limit := s.Limit(e.Kind)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it took longer than the limit of %v", limit))
 	defer cancel()
 	env, err := Guarded(ctx, func() (*Env, error) { return s.Env(e.Dir), nil })

@@ -25,6 +25,14 @@ func NewSet(policies ...*Policy) Set {
 	return Set{Policies: policies, Deadline: Deadline, known: policies}
 }
 
+// Limit is how long an event of this kind may take.
+func (s Set) Limit(kind Kind) time.Duration {
+	if kind == AgentStop { // Linters of whole packages run then, and no call is waiting.
+		return s.Deadline * 5 / 2
+	}
+	return s.Deadline
+}
+
 // Only narrows the set to the named policies.
 func (s Set) Only(names ...string) (Set, error) {
 	known := s.names().Policies
