@@ -25,6 +25,7 @@ func (b *bench) lint() {
 		b.Home = testrepo.Empty(b, dir)
 		b.edits(size.files, size.lines)
 	}
+	b.uncoveredEdit()
 	b.Home = home
 	b.must(os.Setenv("PATH", path))
 }
@@ -52,7 +53,7 @@ func (b *bench) edits(files, lines int) {
 	payload := b.payload("apply_patch", patch+"*** End Patch\n")
 	pre := b.event("the edit's pre", "preToolUse", payload, 0)
 	post := &row{name: "the edit's post, with ruff", before: func(round int) { write(round + 1) }, start: func(round int) *exec.Cmd {
-		return b.fed(strings.Replace(payload, `"timestamp":1`, fmt.Sprintf(`"timestamp":%d`, round+1), 1), b.gustlock, "hook", "postToolUse")
+		return b.postAt(round, payload)
 	}}
 	ruff := &row{name: "ruff alone", start: func(int) *exec.Cmd { return b.Command("ruff", args...) }}
 	floor := b.table(fmt.Sprintf("edit of %d × %d lines, with old findings", files, lines), 61, pre, post, ruff)
@@ -61,4 +62,35 @@ func (b *bench) edits(files, lines int) {
 	}
 	extra := (median(pre.cpu) + median(post.cpu) - median(ruff.cpu)) / floor
 	fmt.Printf("  both hooks take %.1f× the floor on top of one run%s\n", extra, against(extra, 8))
+}
+
+// uncoveredEdit puts programs on PATH that only record that they were started.
+func (b *bench) uncoveredEdit() {
+	for name := range strings.FieldsSeq("git ruff eslint biome oxlint shellcheck actionlint go golangci-lint cargo") {
+		b.Write("~/traps/"+name, "#!/bin/sh\necho >> \"$HOME/started\"\n")
+		b.must(os.Chmod(b.Path("~/traps/"+name), 0o700))
+	}
+	b.must(os.Setenv("PATH", b.Path("~/traps")))
+	edit := func(name string) (pre, post *row) {
+		payload := b.payload("edit", map[string]string{"path": b.Path(name), "old_str": "a", "new_str": "b"})
+		return b.event("the edit's pre", "preToolUse", payload, 3), &row{
+			name: "the edit's post", target: 3, before: func(round int) { b.Write(name, fmt.Sprintln(round)) },
+			start: func(round int) *exec.Cmd { return b.postAt(round, payload) },
+		}
+	}
+	pre, post := edit("notes.md")
+	b.table("edit that no linter covers", 61, pre, post)
+	fmt.Println("  starts no process" + outcome("none", b.Read("~/started") == ""))
+
+	pre, post = edit("covered.py")
+	b.must(pre.start(0).Run())
+	post.before(0)
+	if b.must(post.start(0).Run()); b.Read("~/started") == "" {
+		b.Fatal("the traps do not record a linter that is started")
+	}
+}
+
+// postAt gives each round a time of its own, or it would be taken for a second route's copy.
+func (b *bench) postAt(round int, payload string) *exec.Cmd {
+	return b.fed(strings.Replace(payload, `"timestamp":1`, fmt.Sprintf(`"timestamp":%d`, round+1), 1), b.gustlock, "hook", "postToolUse")
 }
