@@ -1,7 +1,6 @@
 package architecture
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -48,19 +47,9 @@ func (ed edits) file(path string) string {
 	return file
 }
 
-func (ed edits) noteName(file string) string { return "imports-" + state.Key(ed.root+"/"+file) }
-
-func (ed edits) save(file string, n note) error {
-	content, err := json.Marshal(n)
-	if err != nil {
-		return err
-	}
-	return ed.notes.Write(ed.noteName(file), content)
-}
-
-func (ed edits) load(file string) (n note, found bool) {
-	err := json.Unmarshal(ed.notes.Read(ed.noteName(file)), &n)
-	return n, err == nil && len(n.Lines) == len(n.Imports)
+// kept is nil for a file that has no note.
+func (ed edits) kept(file string) state.Value[*note] {
+	return state.Value[*note]{Folder: ed.notes, Name: "imports-" + state.Key(ed.root+"/"+file)}
 }
 
 func (ed edits) before(write policy.Write) error {
@@ -68,7 +57,7 @@ func (ed edits) before(write policy.Write) error {
 	if file == "" || write.Op == policy.Delete {
 		return nil
 	}
-	return ed.save(file, noteOf(readSource(ed.root, file)))
+	return ed.kept(file).Save(new(noteOf(readSource(ed.root, file))))
 }
 
 // after returns the violations that the write brought in.
@@ -81,14 +70,14 @@ func (ed edits) after(rules *Rules, write policy.Write) ([]diag.Diagnostic, erro
 	s := readSource(ed.root, file)
 	now, found := noteOf(s), violations(covering, imports.File{Root: ed.root, Path: file}, s.imports)
 	origin := ed.file(write.Path)
-	if was, ok := ed.load(origin); ok {
+	if was := ed.kept(origin).Load(); was != nil && len(was.Lines) == len(was.Imports) {
 		old := violations(rules.covering(origin), imports.File{Root: ed.root, Path: origin}, was.Imports)
-		found = introduced(found, now, old, was)
+		found = introduced(found, now, old, *was)
 	} else if origin != "" { // The note is lost, or the rules are newer than the call.
 		found = slices.DeleteFunc(found, func(v violation) bool { return !isAddedBy(write, v.name) })
 	}
 	// Edits of one file that were announced together must not repeat each other's findings.
-	return s.diagnostics(file, found), ed.save(file, now)
+	return s.diagnostics(file, found), ed.kept(file).Save(&now)
 }
 
 // introduced lets each old violation excuse one of the same rule and module:

@@ -51,7 +51,7 @@ func listFiles(ctx context.Context, root string, paths []string) ([]string, erro
 	if repo := git.Open(root); repo != nil {
 		list := []string{"--literal-pathspecs", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"}
 		out, err := repo.Run(ctx, root, append(list, paths...)...)
-		return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+		return git.SplitNames(out), err
 	}
 	var files []string
 	for _, top := range paths {

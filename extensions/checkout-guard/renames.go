@@ -9,6 +9,7 @@ import (
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/shell"
+	"github.com/gustlock/gustlock/internal/text"
 	"github.com/gustlock/gustlock/internal/untracked"
 	"github.com/gustlock/gustlock/policy"
 )
@@ -31,7 +32,7 @@ func (g *guard) renamed(repo *git.Repo, changes untracked.Changes) map[string]st
 			deleted[name], blobs[blob] = true, name
 		}
 	}
-	sources, gone := map[string]string{}, setOf(changes.Gone)
+	sources, gone := map[string]string{}, text.Set(changes.Gone)
 	// The command tells of a file that was changed as well as moved.
 	for _, name := range files {
 		for to := name; to != "."; to = path.Dir(to) {

@@ -10,6 +10,7 @@ import (
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/state"
+	"github.com/gustlock/gustlock/internal/text"
 	"github.com/gustlock/gustlock/internal/untracked"
 )
 
@@ -48,7 +49,7 @@ func (g *guard) enterChanges(repo *git.Repo, now *untracked.Snapshot, changes un
 	if !hasNews && len(changes.Gone) == 0 && loadLedger(repo.Root).Paths == nil {
 		return true
 	}
-	renamed, gone := g.renamed(repo, changes), setOf(changes.Gone)
+	renamed, gone := g.renamed(repo, changes), text.Set(changes.Gone)
 	crowded := map[string]int{}
 	for _, folder := range changes.Folder {
 		crowded[folder]++

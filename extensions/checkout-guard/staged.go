@@ -49,7 +49,7 @@ func (l *ledger) enterStaged(all, fresh []string, seen int64) {
 }
 
 func (g *guard) claimStaged(l *ledger, repo *git.Repo, w watch) (swept []string) {
-	named := setOf(w.Named)
+	named := text.Set(w.Named)
 	for _, name := range slices.Sorted(maps.Keys(l.Staged)) {
 		switch e := l.Staged[name]; {
 		case e.Origin != appeared || e.Seen <= w.Mark:
@@ -131,7 +131,7 @@ func (g *guard) reportCommitted() {
 		return
 	}
 	l := loadLedger(repo.Root)
-	named, staged := setOf(g.stagingOf(repo).Named), setOf(before.Staged)
+	named, staged := text.Set(g.stagingOf(repo).Named), text.Set(before.Staged)
 	var swept []string
 	for _, name := range g.Checkout(repo).Names(repo.Root, "diff-tree", "-r", "--root", "--no-commit-id", "--name-only", "--diff-filter=A", "--find-renames", "-z", "HEAD") {
 		if abs := repo.Root + "/" + name; !g.isOwn(l, name) && !goesWithWork(name) && !staged[name] && !named[abs] {
@@ -142,12 +142,4 @@ func (g *guard) reportCommitted() {
 		g.report(sweptFiles, "The commit took files that you did not name or write with an edit tool: %s. If they do not belong in it, run %s and amend the commit before you push.",
 			g.list(swept), g.gitCommandOn(repo.Root, swept, "rm", "--cached"))
 	}
-}
-
-func setOf(names []string) map[string]bool {
-	set := make(map[string]bool, len(names))
-	for _, name := range names {
-		set[name] = true
-	}
-	return set
 }

@@ -120,9 +120,9 @@ func (g *guard) checkSweep(call gitcall.Call) {
 		return
 	}
 	l := loadLedger(co.Root)
-	named := setOf(g.stagingOf(co.Repo).Named)
+	named := text.Set(g.stagingOf(co.Repo).Named)
 	released := sync.OnceValue(func() map[string]bool {
-		return setOf(co.Names(co.Root, "diff", "--cached", "--name-only", "--diff-filter=D", "--no-renames", "--no-relative", "-z"))
+		return text.Set(co.Names(co.Root, "diff", "--cached", "--name-only", "--diff-filter=D", "--no-renames", "--no-relative", "-z"))
 	})
 	unstaged := g.unstagedNext(call)
 	var foreign, strays []string
@@ -171,7 +171,7 @@ func (g *guard) unstagedNext(sweep gitcall.Call) (paths []string) {
 // too, since then there is no afterwards in which to catch them.
 func (g *guard) madeAndCommitted(sweep gitcall.Call) []string {
 	var names []string
-	made := setOf(sweep.Command.NewFiles())
+	made := text.Set(sweep.Command.NewFiles())
 	for _, c := range g.script.Commands {
 		if commit := g.Call(c); len(made) > 0 && commit.Sub == "commit" && commit.Checkout == sweep.Checkout {
 			for _, abs := range commit.RecordedOutputs() {

@@ -93,7 +93,7 @@ func (c *checker) newFindings(ctx context.Context, j *job, ch changes) (fresh []
 	}
 	if j.scope == eachFile {
 		for _, abs := range j.files {
-			if !changedSince(abs, ch.read) { // Or the linter may have seen another edit.
+			if !fspath.ChangedSince(abs, ch.read) { // Or the linter may have seen another edit.
 				c.failed(c.remembered(j, abs).Save(result{j.digest(ch.after[abs]), found[abs]}))
 			}
 		}

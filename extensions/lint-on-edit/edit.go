@@ -18,7 +18,7 @@ func (c *checker) beforeEdit() {
 	for _, write := range c.e.Writes {
 		if abs := fspath.Real(write.Target()); c.isCovered(abs) {
 			content := smallfile.Text(fspath.Real(write.Path))
-			if !changedSince(c.copyOf(abs), time.Now().Add(-overlap)) {
+			if !fspath.ChangedSince(c.copyOf(abs), time.Now().Add(-overlap)) {
 				c.keepCopy(abs, content, time.Now())
 			}
 			c.keepForTurn(abs, content)

@@ -35,7 +35,7 @@ func (c *checker) listLinters() []linter {
 	return all
 }
 
-// isCovered goes by the name alone, and so starts no process.
+// isCovered starts no process.
 func (c *checker) isCovered(abs string) bool {
 	relative, inside := fspath.Rel(abs, c.env.Root)
 	if !inside || slices.ContainsFunc(strings.Split(relative, "/"), func(dir string) bool { return dir == ".git" || filekind.IsGeneratedDir(dir) }) {
@@ -62,14 +62,17 @@ func (c *checker) findFile(dir string, names text.Words) string {
 	return c.upward(dir, func(dir string) string {
 		for entry := range strings.FieldsSeq(string(names)) {
 			name, mark, marked := strings.Cut(entry, ":")
-			if file := fspath.Join(dir, name); fspath.Exists(file) {
-				if content, _ := smallfile.Read(file); !marked || strings.Contains(content, mark) {
-					return file
-				}
+			if file := fspath.Join(dir, name); fspath.Exists(file) && (!marked || holds(file, mark)) {
+				return file
 			}
 		}
 		return ""
 	})
+}
+
+func holds(file, mark string) bool {
+	content, _ := smallfile.Read(file) // What cannot be read configures nothing.
+	return strings.Contains(content, mark)
 }
 
 // findProgram prefers the project's own copy, which only a trusted project may run.
@@ -109,44 +112,23 @@ func (c *checker) place(l *linter, dir string) (j *job, withheld bool) {
 // jobs gathers the files that one run can check.
 func (c *checker) jobs(files []string, wholePackagesToo bool) []*job {
 	var jobs []*job
+	placed := map[spot]*job{}
 	linters := c.linters()
-	type kin struct{ dir, linters string }
-	chosen := map[kin][]*job{} // A folder's files mostly go the same way.
 	for _, abs := range files {
 		exists := fspath.Exists(abs) // A deletion can break only a package.
-		applies := func(l *linter) bool { return l.checks(abs) && (exists || l.scope != eachFile) }
-		key := kin{dir: fspath.Dir(abs)}
-		for i := range linters {
-			if applies(&linters[i]) {
-				key.linters += string(rune(i))
-			}
-		}
-		if known, ok := chosen[key]; ok {
-			for _, j := range known {
-				j.files = append(j.files, abs)
-			}
-			continue
-		}
-		chosen[key] = nil
 		var served []string
 		for i := range linters {
 			l := &linters[i]
-			if !applies(l) || l.role != "" && slices.Contains(served, l.role) {
+			if !l.checks(abs) || !exists && l.scope == eachFile || l.role != "" && slices.Contains(served, l.role) {
 				continue
 			}
-			j, withheld := c.place(l, fspath.Dir(abs))
-			switch {
-			case j == nil:
-				continue
-			case withheld:
-				if c.claimTrustNotice() {
-					c.tellOnce(j, "is not run, because Copilot does not trust this folder; tell the user so")
-				}
-				continue
-			case j.program.Path == "":
-				if j.config != "" || l.own != nil {
-					c.tellOnce(j, "is configured, but "+text.Quote(l.words()[0])+" is not installed")
-				}
+			here := spot{l, fspath.Dir(abs)}
+			j, known := placed[here]
+			if !known {
+				j = c.runnable(here)
+				placed[here] = j
+			}
+			if j == nil {
 				continue
 			}
 			if served = append(served, l.role); l.scope != eachFile && !wholePackagesToo {
@@ -158,10 +140,32 @@ func (c *checker) jobs(files []string, wholePackagesToo bool) []*job {
 			if at < 0 {
 				at, jobs = len(jobs), append(jobs, j)
 			}
-			jobs[at].files, chosen[key] = append(jobs[at].files, abs), append(chosen[key], jobs[at])
+			jobs[at].files = append(jobs[at].files, abs)
 		}
 	}
 	return jobs
+}
+
+// spot is a linter and a folder, all of whose files it treats alike.
+type spot struct {
+	linter *linter
+	dir    string
+}
+
+// runnable is [checker.place], but nil too for a linter that cannot run, of which it tells.
+func (c *checker) runnable(here spot) *job {
+	switch j, withheld := c.place(here.linter, here.dir); {
+	case j == nil:
+	case withheld:
+		if c.claimTrustNotice() {
+			c.tellOnce(j, "is not run, because Copilot does not trust this folder; tell the user so")
+		}
+	case j.program.Path != "":
+		return j
+	case j.config != "" || j.own != nil:
+		c.tellOnce(j, "is configured, but "+text.Quote(j.words()[0])+" is not installed")
+	}
+	return nil
 }
 
 func (c *checker) claimTrustNotice() bool {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gustlock/gustlock/internal/copilottest"
+	"github.com/gustlock/gustlock/internal/detach/desktoptest"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/policytest"
 	"github.com/gustlock/gustlock/internal/testrepo"
@@ -52,13 +53,6 @@ func (a agent) edit(name, content string) string {
 func (a agent) stop() string {
 	a.T.Helper()
 	return a.Send(policy.Event{Kind: policy.AgentStop}).Output(policy.AgentStop).Reason
-}
-
-func (a agent) program(name, script string) {
-	a.Home.Write(name, "#!/bin/sh\n"+script)
-	if err := os.Chmod(a.Home.Path(name), 0o700); err != nil {
-		a.T.Fatal(err)
-	}
 }
 
 func TestOnlyWhatIsNew(t *testing.T) {
@@ -207,8 +201,8 @@ func TestUntrustedFolderRunsNothingOfItsOwn(t *testing.T) {
 	a := start(t, "eslint.config.js", "", "ruff.toml", "", ".github/gustlock.yaml", "linters: [{name: own, files: '*.txt', command: ./node_modules/.bin/eslint}]")
 	t.Setenv("COPILOT_ALLOW_ALL", "")
 	t.Setenv("PATH", a.Home.Path(".venv/bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
-	a.program("node_modules/.bin/eslint", "touch ~/ran; echo []")
-	a.program(".venv/bin/ruff", "touch ~/ran; echo []")
+	desktoptest.Script(t, a.Home, "node_modules/.bin/eslint", "touch ~/ran; echo []")
+	desktoptest.Script(t, a.Home, ".venv/bin/ruff", "touch ~/ran; echo []")
 	notice := func() string { return a.Send(policy.Event{Kind: policy.SessionStart}).Notice(policy.SessionStart) }
 	a.Says(notice(), "eslint", "does not trust")
 	a.Says(notice() + a.edit("a.js", "x") + a.edit("a.py", "x") + a.edit("a.txt", "x") + a.stop())

@@ -31,19 +31,20 @@ func (c *checker) turn() state.Value[turn] {
 	return state.Value[turn]{Folder: c.store("turn"), Name: "turn.json"}
 }
 
-// keepForTurn keeps the first copy of a file, after its path.
+// keepForTurn keeps the first copy of a file that a tool is about to edit.
 func (c *checker) keepForTurn(abs, content string) {
-	if copies := c.store("turn/files"); !fspath.Exists(string(copies) + "/" + state.Key(abs)) {
-		// A command of this turn may have changed it already. Then git has the older one.
-		if began := c.turn().Load(); c.e.Writes == nil || began.Root != c.env.Root || !changedSince(abs, began.Began) {
-			c.failed(copies.Write(state.Key(abs), []byte(abs+"\x00"+content)))
-		}
+	if fspath.Exists(string(c.store("turn/files")) + "/" + state.Key(abs)) {
+		return
+	}
+	// A command of this turn may have changed it already. Then git has the older one.
+	if began := c.turn().Load(); began.Root != c.env.Root || !fspath.ChangedSince(abs, began.Began) {
+		c.copyForTurn(abs, content)
 	}
 }
 
-func changedSince(abs string, since time.Time) bool {
-	info, err := os.Stat(abs)
-	return err == nil && info.ModTime().After(since)
+// copyForTurn stores the content after its path.
+func (c *checker) copyForTurn(abs, content string) {
+	c.failed(c.store("turn/files").Write(state.Key(abs), []byte(abs+"\x00"+content)))
 }
 
 func (c *checker) startTurn() {
@@ -62,7 +63,7 @@ func (c *checker) startTurn() {
 	}
 	for i, abs := range c.dirtyFiles(co) {
 		if i < maxFiles {
-			c.keepForTurn(abs, smallfile.Text(abs))
+			c.copyForTurn(abs, smallfile.Text(abs))
 		} else {
 			began.Skipped = append(began.Skipped, abs)
 		}
@@ -142,8 +143,8 @@ func (c *checker) addFromGit(began turn, before map[string]string) {
 		contents, err := co.Contents(c.ctx, commit, names)
 		c.failed(err)
 		for name, content := range contents {
-			if abs := co.Root + "/" + name; checkedOut(co, name, content) == smallfile.Text(abs) {
-				before[abs] = smallfile.Text(abs)
+			if abs, old := co.Root+"/"+name, checkedOut(co, name, content); old == smallfile.Text(abs) {
+				before[abs] = old
 			}
 		}
 	}

@@ -29,12 +29,8 @@ func (j *judge) checkCommit(g gitcall.Call) {
 	for _, record := range records {
 		abs := record.Path
 		if found, ok := newSecret(abs, record.Added, old.String()); ok {
-			rule := secretCommitted
-			if !found.Certain {
-				rule = possibleSecret
-			}
 			relative, _ := fspath.Rel(abs, g.Checkout.Root)
-			j.report(rule, "This commit would record a secret (%s) in %s, and history keeps it even after it is removed. Take it out of the file, or leave the file out with %s.",
+			j.report(ruleFor(found, secretCommitted), "This commit would record a secret (%s) in %s, and history keeps it even after it is removed. Take it out of the file, or leave the file out with %s.",
 				found.Kind, j.quote(abs), shell.Suggest("git", "reset", "-q", "--", ":/"+relative))
 		}
 	}

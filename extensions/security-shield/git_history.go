@@ -91,7 +91,7 @@ func (j *judge) checkStashDrop(g gitcall.Call, verb string) {
 }
 
 func (j *judge) stashedFiles(co *gitcall.Checkout, stash string) []string {
-	return strings.FieldsFunc(co.Ask("diff-tree", "-r", "-z", "--name-only", stash+"^1", stash), func(r rune) bool { return r == 0 })
+	return git.SplitNames(co.Ask("diff-tree", "-r", "-z", "--name-only", stash+"^1", stash))
 }
 
 // isApplied reports whether the working tree has each file as the stash has it.

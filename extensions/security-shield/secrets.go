@@ -9,6 +9,7 @@ import (
 	"github.com/gustlock/gustlock/internal/secrets"
 	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/smallfile"
+	"github.com/gustlock/gustlock/policy"
 )
 
 // newSecret returns the surest secret in added that was not in removed too.
@@ -21,6 +22,13 @@ func newSecret(name, added, removed string) (found secrets.Match, ok bool) {
 	return found, ok
 }
 
+func ruleFor(found secrets.Match, ifCertain *policy.Rule) *policy.Rule {
+	if found.Certain {
+		return ifCertain
+	}
+	return possibleSecret
+}
+
 func (j *judge) checkSecretWritten(e effect) {
 	if e.text == "" || e.Host != nil || fspath.Within(e.Abs, "/dev") {
 		return
@@ -29,11 +37,7 @@ func (j *judge) checkSecretWritten(e effect) {
 	if !ok || j.isPlaceForSecrets(e.Path) || e.action == overwrites && strings.Contains(smallfile.Text(e.Abs), e.text[found.Start:found.End]) {
 		return
 	}
-	rule := secretWritten
-	if !found.Certain {
-		rule = possibleSecret
-	}
-	j.report(rule, "This would write a secret (%s, line %d of the new text) into %s, from where it may be committed. Read it from the environment instead, and keep the value in a file that %s confirms is ignored; in examples and tests use an obvious placeholder.",
+	j.report(ruleFor(found, secretWritten), "This would write a secret (%s, line %d of the new text) into %s, from where it may be committed. Read it from the environment instead, and keep the value in a file that %s confirms is ignored; in examples and tests use an obvious placeholder.",
 		found.Kind, 1+strings.Count(e.text[:found.Start], "\n"), j.quote(e.Abs), shell.Suggest("git", "check-ignore", ".env"))
 }
 

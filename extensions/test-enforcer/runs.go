@@ -3,8 +3,8 @@ package testenforcer
 import (
 	"errors"
 	"maps"
-	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/gustlock/gustlock/internal/filekind"
@@ -39,7 +39,7 @@ func (en *enforcer) start() state.Value[time.Time] {
 }
 
 func (en *enforcer) startSession() error {
-	return en.start().Update(en.ctx, func(start *time.Time) { *start = time.Now() })
+	return en.start().Save(time.Now())
 }
 
 func (en *enforcer) isSource(abs string) bool {
@@ -58,7 +58,7 @@ func (en *enforcer) since() time.Time {
 func (en *enforcer) editedByCommands() (edited []string) {
 	since := en.since()
 	for _, change := range en.Checkout(en.env.Repo).Changes(git.Everything, en.env.Root) {
-		if !since.IsZero() && change.Visible() && en.isSource(change.Path) && changedAfter(change.Path, since) {
+		if !since.IsZero() && change.Visible() && en.isSource(change.Path) && fspath.ChangedSince(change.Path, since) {
 			edited = append(edited, change.Path)
 		}
 	}
@@ -106,8 +106,9 @@ func (en *enforcer) afterCall() error {
 		script, _ := en.env.Read(en.ctx, en.e.Script) // What could be read is enough.
 		after = script.Commands
 	}
+	since := sync.OnceValue(en.since)
 	for _, c := range after { // Of those that may have run, the ones that have.
-		edited = append(edited, slices.DeleteFunc(c.Outputs(), func(abs string) bool { return !changedAfter(abs, en.since().Add(-clockTick)) })...)
+		edited = append(edited, slices.DeleteFunc(c.Outputs(), func(abs string) bool { return !fspath.ChangedSince(abs, since().Add(-clockTick)) })...)
 	}
 	err := en.noteEdits(slices.DeleteFunc(edited, func(abs string) bool { return !en.isSource(abs) }))
 	thisShell := en.e.Session + " " + en.e.Shell.ID
@@ -126,11 +127,6 @@ func (en *enforcer) afterCall() error {
 			maps.DeleteFunc(r.Edited, func(_ string, at time.Time) bool { return at.Before(r.Began) })
 		}
 	}))
-}
-
-func changedAfter(abs string, since time.Time) bool {
-	info, err := os.Stat(abs)
-	return err == nil && info.ModTime().After(since)
 }
 
 func (en *enforcer) checkTurn() ([]policy.Finding, error) {

@@ -22,7 +22,7 @@ func (b *bench) architecture() {
 		{"from": "src/**/*.ts", "cannotImport": "**/legacy/**"},
 		{"from": "^src/(?!db/)", "cannotImport": "^(pg|mysql2)(?!-types)"}]}`)
 	for i := range files {
-		source := "import React from 'react';\nimport { z } from 'zod';\nimport {\n  first,\n  second,\n} from '../shared/util';\n"
+		source := "import React from 'react';\nimport { z } from 'zod';\nimport {\n  first,\n  second,\n} from '../common/util';\n"
 		source += fmt.Sprintf("import type { Item } from './f%d';\nimport * as api from '@app/api/v%d';\n", i+1, i%7)
 		if i%(files/violations) == 0 {
 			source += "import { pool } from '../../db/pool';\n"

@@ -102,7 +102,7 @@ func (d *doctor) checkFiles() {
 	if err != nil {
 		d.add(diag.Warning, "broken-manifest", "", err.Error(), "gustlock install --force")
 	}
-	routes := manifest.Routes()
+	routes, ours := manifest.Routes(), manifest.Routes()
 	for _, route := range d.Routes {
 		if route.Kind == extensionRoute && route.Scope == userScope && !slices.Contains(routes.Extensions, filepath.Base(route.Path)) {
 			routes.Extensions = append(routes.Extensions, filepath.Base(route.Path))
@@ -112,7 +112,7 @@ func (d *doctor) checkFiles() {
 		}
 	}
 	for _, file := range d.Files(routes) {
-		fix, ours := "gustlock install", manifest.Routes()
+		fix := "gustlock install"
 		if folder := filepath.Dir(file.Path); filepath.Dir(folder) == d.Home.Path("extensions") {
 			fix += extensionFlags(filepath.Base(folder))
 		} else if file.Path == install.RepoHookPath(d.env.Root) {

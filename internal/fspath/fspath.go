@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"time"
 )
 
 // Drive returns the leading "C:" of p, if it has one.
@@ -111,4 +112,10 @@ func Exists(p string) bool {
 func HasContent(p string) bool {
 	info, err := os.Lstat(p)
 	return err == nil && info.Mode().IsRegular() && info.Size() > 0
+}
+
+// ChangedSince reports a file that was modified after the time.
+func ChangedSince(p string, since time.Time) bool {
+	info, err := os.Stat(p)
+	return err == nil && info.ModTime().After(since)
 }

@@ -20,7 +20,7 @@ func (r *Repo) Ignored(ctx context.Context, paths []string) ([]string, error) {
 		return nil, nil
 	}
 	var ignored []string
-	for name := range strings.FieldsFuncSeq(out, func(r rune) bool { return r == 0 }) {
+	for _, name := range SplitNames(out) {
 		ignored = append(ignored, strings.TrimPrefix(name, "./"))
 	}
 	return ignored, err

@@ -137,6 +137,11 @@ func (r *Repo) Exec(ctx context.Context, how Invocation, args ...string) (string
 	return stdout.String(), nil
 }
 
+// SplitNames reads the names that git prints with -z.
+func SplitNames(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}
+
 // Query is [Repo.Run] for a question that git answers with status 1 when
 // there is no such thing; the answer is then "".
 func (r *Repo) Query(ctx context.Context, args ...string) (string, error) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/text"
 )
 
 // sandbox runs git on a copy of the index. After a failure it runs nothing more.
@@ -47,11 +48,7 @@ func (s *sandbox) run(stdin string, args ...string) (out string) {
 }
 
 func (s *sandbox) differing(revision string) map[string]bool {
-	names := map[string]bool{}
-	for name := range strings.SplitSeq(s.run("", "diff", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules", "-z", revision, "--"), "\x00") {
-		names[name] = true
-	}
-	return names
+	return text.Set(SplitNames(s.run("", "diff", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules", "-z", revision, "--")))
 }
 
 func (s *sandbox) commit(message string, parents ...string) string {

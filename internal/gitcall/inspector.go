@@ -75,7 +75,7 @@ func (co *Checkout) Ask(args ...string) string {
 // Names is [Checkout.Ask] for a command that prints names, each ending in NUL.
 func (co *Checkout) Names(dir string, args ...string) []string {
 	out := once(co.in, co.answers, append([]string{dir}, args...), func() (string, error) { return co.Inspect(co.in.ctx, dir, args...) })
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+	return git.SplitNames(out)
 }
 
 // Head returns the commit that is checked out, or "" on an unborn branch.

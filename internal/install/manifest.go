@@ -1,7 +1,6 @@
 package install
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -17,7 +16,6 @@ import (
 	"github.com/gustlock/gustlock/hooks"
 	"github.com/gustlock/gustlock/internal/atomicfile"
 	"github.com/gustlock/gustlock/internal/copilot"
-	"github.com/gustlock/gustlock/internal/jsontext"
 )
 
 const manifestVersion = 1
@@ -47,7 +45,7 @@ func ReadManifest(home copilot.Home) (*Manifest, error) {
 	}
 	m := &Manifest{home: home}
 	if err == nil {
-		err = json.Unmarshal(bytes.TrimPrefix(content, []byte(jsontext.BOM)), m)
+		err = json.Unmarshal(trimBOM(content), m)
 	}
 	switch {
 	case m.Version > manifestVersion:

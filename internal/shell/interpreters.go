@@ -88,6 +88,10 @@ func (r *reader) program(syntax *interpreterSyntax, c *Command, st *state, io st
 	return program
 }
 
+func (syntax *interpreterSyntax) takesValue(option string) bool {
+	return syntax.code.Has(option) || syntax.valued.Has(option) || syntax.file.Has(option)
+}
+
 // options rewrites the options that getopt would misread: Perl's -i.bak and
 // -MFile::Path, Node's -p -e, and those after Python's -c, which are the program's own.
 func (syntax *interpreterSyntax) options(args []string) []string {
@@ -101,16 +105,15 @@ func (syntax *interpreterSyntax) options(args []string) []string {
 		for at := 1; arg[1] != '-' && at < len(arg); at++ {
 			if option = "-" + arg[at:at+1]; strings.Contains(syntax.attached, option[1:]) {
 				arg = arg[:at] + "_"
-			} else if syntax.code.Has(option) || syntax.valued.Has(option) || syntax.file.Has(option) {
+			} else if syntax.takesValue(option) {
 				if at+1 < len(arg) && !syntax.code.Has(arg) {
 					option = ""
 				}
 				break
 			}
 		}
-		takesValue := syntax.code.Has(option) || syntax.valued.Has(option) || syntax.file.Has(option)
 		switch {
-		case !takesValue || i+1 == len(args):
+		case !syntax.takesValue(option) || i+1 == len(args):
 			plain = append(plain, arg)
 		case syntax.prints.Has(arg) && syntax.code.Has(args[i+1]):
 			plain = append(plain, "--print=")

@@ -19,11 +19,16 @@ type call struct {
 // iterate runs a loop's body once, and returns the states that go round again
 // and those that break out.
 func (r *reader) iterate(body []*syntax.Stmt, in []*state, io streams) (again, out []*state) {
+	return r.round(func() []*state { return r.body(body, in, io).all() })
+}
+
+// round is [reader.iterate] for any language. body returns the states that reach its end.
+func (r *reader) round(body func() []*state) (again, out []*state) {
 	shell, current := r.shell, new(loop)
 	shell.loops = append(shell.loops, current)
-	end := r.body(body, in, io)
+	ends := body()
 	shell.loops = shell.loops[:len(shell.loops)-1]
-	return union(end.all(), current.continued), current.broken
+	return union(ends, current.continued), current.broken
 }
 
 func (r *reader) jump(name string, levels int, st *state) flow {

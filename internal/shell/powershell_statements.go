@@ -125,16 +125,6 @@ func (s *psSession) branch(n *pwsh.If, in []*state, run func([]pwsh.Node, []*sta
 	return end.or(run(nil, in))
 }
 
-// round runs a loop's body once, and returns the states that go round again
-// and those that break out.
-func (s *psSession) round(body func() flow) (again, out []*state) {
-	shell, current := s.shell, new(loop)
-	shell.loops = append(shell.loops, current)
-	end := body()
-	shell.loops = shell.loops[:len(shell.loops)-1]
-	return union(end.likely(), current.continued), current.broken
-}
-
 // loop goes round twice: the second time shows what the first has changed.
 func (s *psSession) loop(n *pwsh.Loop, in []*state, pipe psPipe) flow {
 	silent := psPipe{out: new([]string)}
@@ -145,7 +135,7 @@ func (s *psSession) loop(n *pwsh.Loop, in []*state, pipe psPipe) flow {
 		if round > 0 || !n.BodyFirst {
 			answer = s.ask(n.Test, in)
 		}
-		again, broken := s.round(func() flow { return s.statements(n.Body, answer.ok, pipe) })
+		again, broken := s.round(func() []*state { return s.statements(n.Body, answer.ok, pipe).likely() })
 		in, out = s.statement(n.Step, again, silent).all(), union(union(out, answer.failed), broken)
 	}
 	return either(union(out, in)...)
@@ -157,7 +147,7 @@ func (s *psSession) forEachItem(items []string, st *state, body func(item string
 		if s.steps > patience {
 			items = []string{summary(items)}
 		}
-		again, broken := s.round(func() flow { return each(in, func(st *state) flow { return body(items[0], st) }) })
+		again, broken := s.round(func() []*state { return each(in, func(st *state) flow { return body(items[0], st) }).likely() })
 		in, out = again, union(out, broken)
 	}
 	return either(union(out, in)...)

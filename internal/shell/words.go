@@ -225,7 +225,7 @@ func (x *expander) tilde(b *fieldBuilder, value string, following []syntax.WordP
 			return value
 		}
 	}
-	home := cmp.Or(x.st.get("HOME"), RemoteHome)
+	home := homeOf(x.st)
 	switch {
 	case user == "" || user == x.st.get("USER"):
 	case user == "+":

@@ -12,6 +12,7 @@ import (
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/smallfile"
+	"github.com/gustlock/gustlock/internal/text"
 )
 
 // maxPathspecs is where listing the whole checkout becomes cheaper.
@@ -187,7 +188,7 @@ func (s *scanner) explore() error {
 			return err
 		}
 		s.ignored = append(s.ignored, names...)
-		ignored := listOf(names).set()
+		ignored := text.Set(names)
 		for _, dir := range level {
 			if !ignored[dir] && s.ctx.Err() == nil {
 				s.read(watched{path: dir, stamp: stampOf(s.root, dir)})

@@ -7,6 +7,9 @@ import (
 	"encoding/binary"
 	"strings"
 	"time"
+
+	"github.com/gustlock/gustlock/internal/git"
+	"github.com/gustlock/gustlock/internal/text"
 )
 
 // stamp changes whenever what it was taken from does. It is zero for a missing path.
@@ -56,17 +59,9 @@ func listOf(names []string) list {
 	return list(strings.Join(names, "\x00") + "\x00")
 }
 
-func (l list) names() []string {
-	return strings.FieldsFunc(string(l), func(r rune) bool { return r == 0 })
-}
+func (l list) names() []string { return git.SplitNames(string(l)) }
 
-func (l list) set() map[string]bool {
-	set := map[string]bool{}
-	for _, name := range l.names() {
-		set[name] = true
-	}
-	return set
-}
+func (l list) set() map[string]bool { return text.Set(l.names()) }
 
 // Untracked lists what git ls-files --others --exclude-standard would.
 func (s *Snapshot) Untracked() []string { return s.untracked.names() }
