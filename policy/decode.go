@@ -44,7 +44,7 @@ func Decode(kind Kind, payload string) (*Event, error) {
 		Transcript:  filepath.ToSlash(fields.Get("transcriptPath", "transcript_path").Str),
 	}
 	if kind == PreToolUse || kind == PostToolUse || kind == PostToolUseFailure {
-		e.Call, err = decodeCall(fields.Get("toolName", "tool_name"), fields.Get("toolArgs", "tool_input"), dir)
+		e.Call, err = DecodeCall(fields.Get("toolName", "tool_name"), fields.Get("toolArgs", "tool_input"), dir)
 		e.Result = decodeResult(fields.Get("toolResult", "tool_result", "tool_response", "error"))
 		e.Shell = decodeShellStatus(e.Result)
 	}

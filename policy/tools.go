@@ -47,7 +47,8 @@ func toolDecoder(name string) func(*arguments) Call {
 	return nil
 }
 
-func decodeCall(name, raw gjson.Result, dir string) (Call, error) {
+// DecodeCall says what a tool would do with these arguments in the folder dir.
+func DecodeCall(name, raw gjson.Result, dir string) (Call, error) {
 	if name.Str == "" {
 		return Call{}, errors.New("it names no tool")
 	}

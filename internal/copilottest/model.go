@@ -114,7 +114,7 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	encoded, _ := json.Marshal(reply) // Strings always encode.
 	w.Header().Set("Content-Type", "application/json")
 	fmt.Fprintf(w, `{"id":"r","object":"chat.completion","model":"scripted","choices":[{"index":0,"message":%s,"finish_reason":%q}],`+
-		`"usage":{"prompt_tokens":1,"completion_tokens":1,"total_tokens":2}}`, encoded, finish)
+		`"usage":{"prompt_tokens":1,"completion_tokens":1,"total_tokens":2},"copilot_usage":{"token_details":[],"total_nano_aiu":250000000}}`, encoded, finish)
 }
 
 func (m *Model) answer(request gjson.Result) message {

@@ -57,16 +57,21 @@ func ListUpTo(names []string, shown int) string {
 
 // Suggest words a hint for a name that is not among the choices.
 func Suggest(name string, choices []string) string {
+	if best, ok := Nearest(name, choices); ok {
+		return fmt.Sprintf("did you mean %q?", best)
+	}
+	return "choose from " + strings.Join(choices, ", ")
+}
+
+// Nearest returns the choice that name may be a misspelling of.
+func Nearest(name string, choices []string) (string, bool) {
 	best, bestDistance := "", len(name)/3+2
 	for _, choice := range choices {
 		if d := distance(strings.ToLower(Clip(name, 100)), strings.ToLower(choice)); d < min(bestDistance, len(choice)/2+1) {
 			best, bestDistance = choice, d
 		}
 	}
-	if best != "" {
-		return fmt.Sprintf("did you mean %q?", best)
-	}
-	return "choose from " + strings.Join(choices, ", ")
+	return best, best != ""
 }
 
 // distance is Levenshtein's, in bytes.
