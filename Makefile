@@ -21,6 +21,7 @@ build:
 		folder="$(OUT)/dist/extensions/$$name"; \
 		mkdir -p "$$folder" && cp shim/extension.mjs "$(OUT)/bin/gustlock$(EXE)" "$$folder/" || exit; \
 	done
+	@for name in gustlock conversation-capture; do cp "$(OUT)/bin/gustlock-history$(EXE)" "$(OUT)/dist/extensions/$$name/" || exit; done
 
 # A program that is running can be renamed over, but not written to.
 install: build

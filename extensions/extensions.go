@@ -6,6 +6,7 @@ import (
 	architecture "github.com/gustlock/gustlock/extensions/architecture-enforcer"
 	checkoutguard "github.com/gustlock/gustlock/extensions/checkout-guard"
 	"github.com/gustlock/gustlock/extensions/clipboard"
+	conversationcapture "github.com/gustlock/gustlock/extensions/conversation-capture"
 	lintonedit "github.com/gustlock/gustlock/extensions/lint-on-edit"
 	openineditor "github.com/gustlock/gustlock/extensions/open-in-editor"
 	shield "github.com/gustlock/gustlock/extensions/security-shield"
@@ -15,5 +16,5 @@ import (
 
 // All returns every policy, guards first. doctor calls a user protected if the very first runs.
 func All() policy.Set {
-	return policy.NewSet(shield.Policy, checkoutguard.Policy, testenforcer.Policy, architecture.Policy, lintonedit.Policy, openineditor.Policy, clipboard.Policy)
+	return policy.NewSet(shield.Policy, checkoutguard.Policy, testenforcer.Policy, architecture.Policy, lintonedit.Policy, openineditor.Policy, clipboard.Policy, conversationcapture.Policy)
 }

@@ -32,6 +32,10 @@ type Env struct {
 	// Doublestar patterns, from the project's root or absolute.
 	Protected  []string
 	Disposable []string
+	Unrecorded []string
+
+	// UnrecordedInDoubt is a config file in which a mistake may have hidden some of Unrecorded.
+	UnrecordedInDoubt string
 
 	Wrappers        []string
 	SharedBranches  []string
@@ -66,6 +70,10 @@ func (s Set) Env(dir string) *Env {
 	for _, file := range env.files {
 		env.Problems = append(env.Problems, file.Problems...)
 		env.Protected = append(env.Protected, file.Protected...)
+		env.Unrecorded = append(env.Unrecorded, file.Unrecorded...)
+		if file.UnrecordedInDoubt {
+			env.UnrecordedInDoubt = file.Path
+		}
 		env.Wrappers = append(env.Wrappers, file.Wrappers...)
 		env.SharedBranches = append(env.SharedBranches, file.SharedBranches...)
 		env.GuardedBranches = append(env.GuardedBranches, file.GuardedBranches...)

@@ -7,9 +7,9 @@ import (
 
 	"github.com/gustlock/gustlock/extensions"
 	"github.com/gustlock/gustlock/internal/cli"
+	"github.com/gustlock/gustlock/internal/command"
 )
 
 func main() {
-	app := cli.App{Set: extensions.All(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
-	os.Exit(app.Main(context.Background(), os.Args[1:]))
+	os.Exit(cli.Main(context.Background(), extensions.All(), command.Standard(), os.Args[1:]))
 }

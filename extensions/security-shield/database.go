@@ -15,7 +15,11 @@ const (
 	emptiesAll = "empty the database"
 )
 
+const forgetsHistory = "wipe a part of the user's history of conversations"
+
 var databaseTable = []signature{
+	{programs: "gustlock", pattern: "history forget", does: forgetsHistory, safer: "gustlock history list"},
+	{programs: "gustlock-history", pattern: "forget", does: forgetsHistory, safer: "gustlock history list"},
 	{programs: "dropdb", pattern: "*", does: dropsAll, safer: "psql --list"},
 	{programs: "pg_dropcluster", pattern: "*", does: "delete the server's databases", safer: "pg_lsclusters"},
 	{programs: "pg_restore", pattern: "-c|--clean -d|--dbname", does: "drop the tables before it restores them", safer: "pg_restore --list"},

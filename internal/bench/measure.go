@@ -1,7 +1,9 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -52,6 +54,26 @@ func (b *bench) table(title string, rounds int, rows ...*row) float64 {
 		fmt.Printf("  %-56s %8.2f %8.2f %8.1f%s\n", r.name, median(r.cpu), median(r.wall), ratio, against(ratio, r.target))
 	}
 	return median(floor.cpu)
+}
+
+// peakMemory runs cmd, and returns its output and its most megabytes. The system's
+// own count at exit would be ours, from which the process was forked.
+func (b *bench) peakMemory(cmd *exec.Cmd) (out []byte, peak float64) {
+	var printed bytes.Buffer
+	cmd.Stdout = &printed
+	b.must(cmd.Start())
+	done := make(chan error)
+	go func() { done <- cmd.Wait() }()
+	for {
+		select {
+		case err := <-done:
+			b.must(err)
+			return printed.Bytes(), peak
+		case <-time.After(20 * time.Millisecond):
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid)) // It may just have ended.
+			peak = max(peak, megabytes(string(status), "VmHWM"))
+		}
+	}
 }
 
 func against(value, limit float64) string {

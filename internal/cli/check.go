@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	architecture "github.com/gustlock/gustlock/extensions/architecture-enforcer"
+	"github.com/gustlock/gustlock/internal/command"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/text"
@@ -28,12 +29,12 @@ Example:
 func (c *checkCommand) Run(ctx context.Context, app *App) error {
 	root, paths, err := c.places()
 	if err != nil {
-		return usageError{err}
+		return command.Misuse(err)
 	}
 	rules := architecture.Load(root)
 	violations, err := rules.CheckTree(ctx, paths)
 	if err != nil {
-		return usageError{err}
+		return command.Misuse(err)
 	}
 	for _, violation := range violations {
 		fmt.Fprintln(app.Stdout, violation)
@@ -41,9 +42,9 @@ func (c *checkCommand) Run(ctx context.Context, app *App) error {
 	switch mistakes := rules.Mistakes(); {
 	case len(mistakes) > 0:
 		app.warnOf(mistakes)
-		return usageError{fmt.Errorf("the check is incomplete until %s is mended", architecture.RulesFile)}
+		return command.Misuse(fmt.Errorf("the check is incomplete until %s is mended", architecture.RulesFile))
 	case len(violations) > 0:
-		return errReported
+		return command.ErrReported
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/gustlock/gustlock/internal/command"
 	"github.com/gustlock/gustlock/internal/diag"
 	"github.com/gustlock/gustlock/internal/doctor"
 	"github.com/gustlock/gustlock/internal/install"
@@ -33,13 +34,13 @@ func (c *doctorCommand) Run(ctx context.Context, app *App) error {
 	}
 	report := doctor.Examine(ctx, source, dir)
 	if c.JSON {
-		err = app.printJSON(report)
+		err = app.PrintJSON(report)
 	} else {
 		diag.Print(app.Stdout, report.Diagnostics)
 		fmt.Fprintf(app.Stdout, "\n%s\n", conclusion(report))
 	}
 	if err == nil && !report.Protected {
-		return errReported
+		return command.ErrReported
 	}
 	return err
 }

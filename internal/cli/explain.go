@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	shield "github.com/gustlock/gustlock/extensions/security-shield"
+	"github.com/gustlock/gustlock/internal/command"
 	"github.com/gustlock/gustlock/internal/secrets"
 	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/text"
@@ -59,12 +60,12 @@ func (c *explainCommand) Run(ctx context.Context, app *App) error {
 	}
 	result := explanation{decision.Verdict, append([]policy.Ruling{}, decision.Rulings...), findCommands(ctx, script, env)}
 	if c.JSON {
-		err = app.printJSON(result)
+		err = app.PrintJSON(result)
 	} else {
 		result.print(app, env.Dir)
 	}
 	if err == nil && decision.Verdict != policy.Pass {
-		return errReported
+		return command.ErrReported
 	}
 	return err
 }

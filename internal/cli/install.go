@@ -1,17 +1,14 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"golang.org/x/term"
-
+	"github.com/gustlock/gustlock/internal/command"
 	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/install"
 )
@@ -31,11 +28,11 @@ func (f *routeFlags) prepare(app *App) (*install.Installer, install.Routes, erro
 		routes.Extensions = append(routes.Extensions, strings.Split(list, ",")...)
 	}
 	if len(f.Names) > 0 && !f.Extension {
-		return nil, routes, usageError{errors.New("names go with --extension")}
+		return nil, routes, command.Misuse(errors.New("names go with --extension"))
 	}
 	policies := slices.DeleteFunc(slices.Clone(routes.Extensions), func(name string) bool { return name == install.AllInOne })
 	if _, err := app.Set.Only(policies...); err != nil {
-		return nil, routes, usageError{err}
+		return nil, routes, command.Misuse(err)
 	}
 	if f.Extension && len(f.Names) == 0 {
 		routes.Extensions = []string{install.AllInOne}
@@ -49,19 +46,7 @@ func (f *routeFlags) prepare(app *App) (*install.Installer, install.Routes, erro
 		routes.Repo = filepath.FromSlash(repo.Root)
 	}
 	source, err := install.NewSource(app.Set)
-	return &install.Installer{Source: source, Out: app.Stdout, DryRun: f.DryRun, Force: f.Force, Confirm: app.confirmer()}, routes, err
-}
-
-// confirmer returns nil unless a person is typing.
-func (app *App) confirmer() func(string) bool {
-	if file, ok := app.Stdin.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
-		return nil
-	}
-	answers := bufio.NewScanner(app.Stdin)
-	return func(question string) bool {
-		fmt.Fprintf(app.Stdout, "%s [y/N] ", question)
-		return answers.Scan() && strings.HasPrefix(strings.ToLower(strings.TrimSpace(answers.Text())), "y")
-	}
+	return &install.Installer{Source: source, Out: app.Stdout, DryRun: f.DryRun, Force: f.Force, Confirm: app.Confirmer()}, routes, err
 }
 
 type installCommand struct{ routeFlags }
@@ -96,8 +81,8 @@ func (c *installCommand) Run(ctx context.Context, app *App) error {
 type uninstallCommand struct{ routeFlags }
 
 func (*uninstallCommand) Help() string {
-	return `With no flag, removes everything but your config.yaml and repositories' hook
-files. A Copilot session that is running needs /clear afterwards.
+	return `With no flag, removes everything but your config.yaml, your history and
+repositories' hook files. A Copilot session that is running needs /clear afterwards.
 
 Examples:
 

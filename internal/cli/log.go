@@ -33,7 +33,7 @@ func (c *logCommand) Run(app *App) error {
 	}
 	entries = entries[uint(len(entries))-min(c.Count, uint(len(entries))):]
 	if c.JSON {
-		return app.printJSON(entries)
+		return app.PrintJSON(entries)
 	}
 	if len(entries) == 0 {
 		fmt.Fprintln(app.Stdout, "Nothing has been stopped.")

@@ -45,7 +45,7 @@ func (c *rulesCommand) Run(app *App) error {
 		list = append(list, listedRule{"config", *own.Rule})
 	}
 	if c.JSON {
-		return app.printJSON(list)
+		return app.PrintJSON(list)
 	}
 	for _, rule := range list {
 		fmt.Fprintf(app.Stdout, "%-22s %-5s %s\n", rule.ID, rule.Verdict, text.Printable(rule.Summary))

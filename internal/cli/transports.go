@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/gustlock/gustlock/hooks"
+	"github.com/gustlock/gustlock/internal/command"
 	"github.com/gustlock/gustlock/shim"
 )
 
@@ -17,10 +18,12 @@ type runner interface {
 	Run(context.Context, *App) error
 }
 
-// quickCommand recognises the command lines that Copilot runs, which must not
-// pay for kong's reflection. Anything else is left to kong.
+// quickCommand recognises the command lines that Copilot runs or that are
+// handed on, which must not pay for kong's reflection. Anything else is left to kong.
 func quickCommand(args []string) runner {
 	switch {
+	case len(args) > 0 && args[0] == "history":
+		return &historyCommand{args[1:]}
 	case len(args) < 2 || strings.HasPrefix(args[1], "-"):
 	case len(args) == 2 && args[0] == "hook":
 		return &hookCommand{Event: args[1]}
@@ -50,7 +53,7 @@ func (c *hookCommand) Run(ctx context.Context, app *App) error {
 	if len(c.Only) > 0 {
 		var err error
 		if set, err = set.Only(c.Only...); err != nil {
-			return usageError{err}
+			return command.Misuse(err)
 		}
 	}
 	// The process lives for milliseconds, so garbage is collected only if there is a great deal.
@@ -70,7 +73,7 @@ func (c *extensionCommand) Run(ctx context.Context, app *App) error {
 	}
 	session := shim.Session{ID: os.Getenv("SESSION_ID")}
 	if session.ID == "" {
-		return usageError{errors.New("SESSION_ID is not set; this command is for Copilot to start")}
+		return command.Misuse(errors.New("SESSION_ID is not set; this command is for Copilot to start"))
 	}
 	if session.Dir, err = workingDir(); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/gustlock/gustlock/internal/copilot"
@@ -34,6 +35,10 @@ type File struct {
 	Tests           Tests
 	Linters         []Linter
 	Editor          []string // a program and its first arguments
+	Unrecorded      []string // folders whose sessions stay out of the history
+
+	// UnrecordedInDoubt is set if a mistake may have hidden some of Unrecorded.
+	UnrecordedInDoubt bool
 
 	// TightenOnly is set for an untrusted repository's file, and for a file
 	// with a mistake in it, where what the author meant is in doubt.
@@ -79,11 +84,16 @@ func read(path string, names func() Names) *File {
 		return nil
 	}
 	if err != nil {
-		file := &File{Path: path}
+		file := &File{Path: path, UnrecordedInDoubt: true}
 		file.problem(1, 1, "%v", err)
 		return file
 	}
-	return Parse(path, []byte(content), names())
+	file := Parse(path, []byte(content), names())
+	if len(file.Problems) > 0 {
+		content = strings.ToLower(content)
+		file.UnrecordedInDoubt = strings.Contains(content, "history") || strings.Contains(content, "exclude") || strings.Contains(content, "conversation")
+	}
+	return file
 }
 
 func (f *File) problem(line, column int, format string, args ...any) {

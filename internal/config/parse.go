@@ -56,7 +56,7 @@ func (f *File) syntaxProblem(err error) {
 }
 
 func (f *File) parseRoot(root *yaml.Node, names Names) {
-	for key, section := range f.entries(root, "setting", []string{"policies", "rules", "paths", "wrappers", "shared-branches", "guarded-branches", "commands", "tests", "linters", "editor"}) {
+	for key, section := range f.entries(root, "setting", []string{"policies", "rules", "paths", "wrappers", "shared-branches", "guarded-branches", "commands", "tests", "linters", "editor", "history"}) {
 		switch key {
 		case "policies":
 			for name, value := range f.entries(section, "policy", names.Policies) {
@@ -82,6 +82,10 @@ func (f *File) parseRoot(root *yaml.Node, names Names) {
 			f.Linters = f.linters(section)
 		case "editor":
 			f.Editor = f.program(section)
+		case "history":
+			for _, value := range f.entries(section, "setting of history", []string{"exclude"}) {
+				f.Unrecorded = f.patterns(value)
+			}
 		case "commands":
 			f.Commands = f.commands(section, names)
 		case "paths":

@@ -37,6 +37,9 @@ func (h Home) Gustlock(names ...string) string {
 	return filepath.Join(h.Path("gustlock"), filepath.Join(names...))
 }
 
+// Sessions is the folder that holds a folder for each session.
+func (h Home) Sessions() string { return h.Path("session-state") }
+
 // SettingsFile is the user's settings.json.
 func (h Home) SettingsFile() string {
 	return h.Path("settings.json")

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	conversationcapture "github.com/gustlock/gustlock/extensions/conversation-capture"
+	"github.com/gustlock/gustlock/internal/capture"
 	"github.com/gustlock/gustlock/internal/copilot"
 	"github.com/gustlock/gustlock/internal/diag"
 	"github.com/gustlock/gustlock/internal/install"
@@ -65,6 +67,9 @@ func Examine(ctx context.Context, source install.Source, dir string) Report {
 	d.checkHooks(ctx)
 	d.checkExtensions(ctx)
 	d.checkFiles()
+	if _, err := capture.FindProgram(); err != nil && d.env.Enabled(conversationcapture.Policy) {
+		d.add(diag.Warning, "no-history", "", "no history is kept: "+err.Error(), "make install")
+	}
 	d.Diagnostics = append(d.Diagnostics, d.env.Problems...)
 	if len(d.env.Disposable) > 0 {
 		d.add(diag.Note, "disposable-paths", "", "the config lets these paths be deleted freely: "+strings.Join(d.env.Disposable, ", "), "")

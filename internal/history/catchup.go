@@ -169,5 +169,5 @@ func (s *Store) store(w *writer, p part) {
 	if w.forgotten.covers(p.session, p.project, p.time) {
 		p.progress = "" // It names the folder. The log is read from its start if it grows.
 	}
-	w.exec("INSERT OR REPLACE INTO logs VALUES (?, ?, ?, ?, ?)", p.session, p.size, p.modified, p.damaged, p.progress)
+	w.exec("INSERT OR REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?)", p.session, p.size, p.modified, p.damaged, p.silent, p.progress)
 }

@@ -32,10 +32,16 @@ func (u *Usage) fields() []any {
 	return []any{&u.Requests, &u.InputTokens, &u.OutputTokens, &u.CacheReadTokens, &u.CacheWriteTokens, &u.NanoAIU, &u.PremiumRequests}
 }
 
+// byQuarterHour takes in all of the sum in which Since falls.
+func (f Filter) byQuarterHour() Filter {
+	f.Since = f.Since.Truncate(15 * time.Minute)
+	return f
+}
+
 // Costs sums the usage: days in order, as they fall in zone, and otherwise the dearest first.
 func (s *Store) Costs(ctx context.Context, f Filter, by Grouping, zone *time.Location) ([]Cost, error) {
 	var where conditions
-	where.filter(f, "u.session", "u.place", "u.time")
+	where.filter(f.byQuarterHour(), "u.session", "u.place", "u.time")
 	group := "u.time"
 	switch by {
 	case ByProject:

@@ -50,6 +50,7 @@ type part struct {
 	bytes          int64
 	size, modified int64 // zero until the last part
 	damaged        int
+	silent         bool
 	progress       string
 	project        string
 	time           int64
@@ -170,7 +171,7 @@ func (s *scan) read(ctx context.Context, j *job, send func(part)) (Admission, er
 		last.damaged++
 	}
 	s.report.Damaged += max(last.damaged-j.damaged, 0)
-	if !j.Spoke && (busy || last.damaged > 0) {
+	if last.silent = !j.Spoke && (busy || last.damaged > 0); last.silent {
 		s.report.Silent++
 	}
 	send(last)

@@ -73,6 +73,7 @@ CREATE TABLE logs (
 	size     INTEGER NOT NULL,
 	modified INTEGER NOT NULL,
 	damaged  INTEGER NOT NULL,
+	silent   INTEGER NOT NULL, -- it seems to hold a conversation, but gave no message
 	progress TEXT NOT NULL
 );
 -- A digest of each event that was ever taken, so that none is taken twice.

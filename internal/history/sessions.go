@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gustlock/gustlock/internal/capture"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/sessionlog"
 	"github.com/gustlock/gustlock/internal/shell"
@@ -42,7 +43,7 @@ type Details struct {
 // latest first, and whether more follow. after is the Last of the page before.
 func (s *Store) Sessions(ctx context.Context, f Filter, after int64, limit int) (page []Session, more bool, err error) {
 	var where, within conditions
-	within.filter(f, "u.session", "u.place", "u.time")
+	within.filter(f.byQuarterHour(), "u.session", "u.place", "u.time")
 	where.add("EXISTS (SELECT 1 FROM usage u"+within.String()+" AND u.session = s.id AND u.messages > 0)", within.args...)
 	if f.Session != "" {
 		where.add("s.name = ?", f.Session)
@@ -166,13 +167,19 @@ type Status struct {
 	Messages int    `json:"messages"`
 	Logs     int    `json:"logs"`    // that were ever read
 	Damaged  int    `json:"damaged"` // stretches in them
+	Silent   int    `json:"silent"`  // logs that gave no message
+	KeptOut  int    `json:"keptOut"` // sessions
 }
 
 // Status counts what is stored.
 func (s *Store) Status(ctx context.Context) (Status, error) {
-	status := Status{Path: Path(s.home)}
-	err := s.db.QueryRowContext(ctx, `SELECT * FROM
-		(SELECT count(last), coalesce(sum(messages), 0) FROM sessions), (SELECT count(*), coalesce(sum(damaged), 0) FROM logs)`).
-		Scan(&status.Sessions, &status.Messages, &status.Logs, &status.Damaged)
+	keptOut, err := capture.KeptOut(s.home)
+	if err != nil {
+		return Status{}, err
+	}
+	status := Status{Path: Path(s.home), KeptOut: len(keptOut)}
+	err = s.db.QueryRowContext(ctx, `SELECT * FROM
+		(SELECT count(last), coalesce(sum(messages), 0) FROM sessions), (SELECT count(*), coalesce(sum(damaged), 0), coalesce(sum(silent), 0) FROM logs)`).
+		Scan(&status.Sessions, &status.Messages, &status.Logs, &status.Damaged, &status.Silent)
 	return status, err
 }

@@ -12,6 +12,7 @@ import (
 	"runtime"
 
 	"github.com/gustlock/gustlock/hooks"
+	"github.com/gustlock/gustlock/internal/capture"
 	"github.com/gustlock/gustlock/internal/copilot"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/policy"
@@ -45,6 +46,7 @@ type Source struct {
 	Home    copilot.Home
 	Set     policy.Set
 	Program []byte
+	History []byte // the history program, or nil if it is not beside the running one
 }
 
 // NewSource installs the running program.
@@ -58,7 +60,8 @@ func NewSource(set policy.Set) (Source, error) {
 		return Source{}, fmt.Errorf("cannot find this program's own file: %w", err)
 	}
 	program, err := os.ReadFile(self)
-	return Source{home, set, program}, err
+	history, _ := os.ReadFile(filepath.Join(filepath.Dir(fspath.Real(self)), capture.ProgramName())) // The guards work without it.
+	return Source{home, set, program, history}, err
 }
 
 // ProgramName is the file name of the gustlock program on this system.
@@ -77,6 +80,7 @@ type File struct {
 }
 
 func (s Source) programPath() string  { return s.Home.Gustlock("bin", ProgramName()) }
+func (s Source) historyPath() string  { return s.Home.Gustlock("bin", capture.ProgramName()) }
 func (s Source) userHookPath() string { return s.Home.Path("hooks", hooks.FileName) }
 
 // RepoHookPath is where the hook file of the checkout at root goes.
@@ -89,6 +93,9 @@ func (s Source) Files(routes Routes) []File {
 	var files []File
 	if routes.Hooks || routes.Repo != "" || len(routes.Extensions) > 0 {
 		files = append(files, File{s.programPath(), s.Program, 0o700})
+		if s.History != nil {
+			files = append(files, File{s.historyPath(), s.History, 0o700})
+		}
 	}
 	if routes.Hooks {
 		files = append(files, File{s.userHookPath(), hooks.UserFile(s.Set, s.programPath()), 0o600})

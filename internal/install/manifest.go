@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -91,6 +92,10 @@ func (m *Manifest) Routes() Routes {
 	}
 	slices.Sort(routes.Extensions)
 	return routes
+}
+
+func (m *Manifest) holdsMoreThanPrograms() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(m.Files)), func(key string) bool { return path.Dir(key) != "gustlock/bin" })
 }
 
 func hash(content []byte) string {

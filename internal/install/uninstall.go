@@ -11,12 +11,14 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/gustlock/gustlock/internal/capture"
+	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/journal"
 	"github.com/gustlock/gustlock/internal/state"
 )
 
 // Uninstall removes the routes; given none, all of the user's own. The
-// program goes with the last route, and the user's config stays.
+// program goes with the last route, and the user's config and history stay.
 func (in *Installer) Uninstall(ctx context.Context, routes Routes) error {
 	if err := routes.checkRepo(); err != nil {
 		return err
@@ -31,7 +33,7 @@ func (in *Installer) Uninstall(ctx context.Context, routes Routes) error {
 			in.say("nothing", "is recorded as installed in "+string(in.Home))
 		}
 		for _, file := range slices.Backward(in.Files(routes)) {
-			if file.Path != in.programPath() {
+			if file.Path != in.programPath() && file.Path != in.historyPath() {
 				if err := in.remove(file); err != nil {
 					return err
 				}
@@ -47,10 +49,13 @@ func (in *Installer) Uninstall(ctx context.Context, routes Routes) error {
 			}
 		}
 		// A hook file that was kept would deny every call without its program.
-		if left.Hooks || !in.DryRun && in.hookStartsProgram() || len(left.Extensions) > 0 || !everything && len(in.manifest.Files) > 1 {
+		if left.Hooks || !in.DryRun && in.hookStartsProgram() || len(left.Extensions) > 0 || !everything && in.manifest.holdsMoreThanPrograms() {
 			return nil
 		}
-		err := in.remove(File{in.programPath(), in.Program, 0o700})
+		err := errors.Join(in.remove(File{in.historyPath(), in.History, 0o700}), in.remove(File{in.programPath(), in.Program, 0o700}))
+		if fspath.Exists(capture.Folder(in.Home)) {
+			in.say("kept", capture.Folder(in.Home)+", your history")
+		}
 		if in.manifest.Files[in.manifest.key(in.programPath())] == "" {
 			clear(in.manifest.Files) // A repository's hook file belongs to the repository.
 		}

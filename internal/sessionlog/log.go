@@ -24,11 +24,8 @@ type Log struct {
 	Modified time.Time
 }
 
-// Root is the folder that holds a folder for each session.
-func Root(home copilot.Home) string { return home.Path("session-state") }
-
 // Stat looks at the log of one session, and reports whether there is one.
-func Stat(home copilot.Home, session string) (Log, bool) { return stat(Root(home), session) }
+func Stat(home copilot.Home, session string) (Log, bool) { return stat(home.Sessions(), session) }
 
 func stat(root, session string) (Log, bool) {
 	const separator = string(filepath.Separator)
@@ -42,7 +39,7 @@ func stat(root, session string) (Log, bool) {
 
 // List returns every log, in no order.
 func List(home copilot.Home) ([]Log, error) {
-	root := Root(home)
+	root := home.Sessions()
 	dir, err := os.Open(root)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil

@@ -23,6 +23,29 @@ func Printable(s string) string {
 	return b.String()
 }
 
+// PrintableLines yields the lines of a text, each as [Printable] but with its tabs.
+func PrintableLines(s string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for line := range strings.Lines(strings.TrimRight(s, "\r\n")) {
+			cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
+			for i, cell := range cells {
+				cells[i] = Printable(cell)
+			}
+			if !yield(strings.Join(cells, "\t")) {
+				return
+			}
+		}
+	}
+}
+
+// Count words "1 file" or "2 files".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
 // Clip cuts s to about limit bytes, marking the cut.
 func Clip(s string, limit int) string {
 	if len(s) <= limit {

@@ -102,7 +102,7 @@ func (l *Log) String() string { return l.text.String() }
 
 // Path is where Copilot would keep the log.
 func (l *Log) Path(home copilot.Home) string {
-	return home.Path("session-state", l.Session, "events.jsonl")
+	return filepath.Join(home.Sessions(), l.Session, "events.jsonl")
 }
 
 // Save writes all of the log so far.

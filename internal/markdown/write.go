@@ -1,0 +1,61 @@
+// Package markdown reads Markdown with a real parser, and puts users' text into it so that it stays text.
+package markdown
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+)
+
+// MaxSize is the largest text that is parsed. Some inputs take time that grows faster than their size.
+const MaxSize = 256 << 10
+
+var commonMark = sync.OnceValue(func() parser.Parser { return parser.New() })
+
+// Escape makes one line literal.
+func Escape(line string) string {
+	var escaped strings.Builder
+	for _, r := range line {
+		if strings.ContainsRune("\\`*_[]<>&|~#", r) {
+			escaped.WriteByte('\\')
+		}
+		escaped.WriteRune(r)
+	}
+	return escaped.String()
+}
+
+// Fence makes a block literal, with a fence that nothing in it can close.
+func Fence(block string) string {
+	longest, run := 2, 0
+	for _, r := range block {
+		if run++; r != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fence + "\n" + block + "\n" + fence + "\n"
+}
+
+// Contain keeps a block's own Markdown, in a quote from which no heading or open fence reaches out.
+// A block that would run or load something, or define links for the rest of the page, is fenced instead.
+func Contain(block string) string {
+	quoted := "> " + strings.ReplaceAll(block, "\n", "\n> ") + "\n"
+	if strings.ContainsAny(block, "<]") && (len(block) > MaxSize || isActive(quoted)) {
+		return Fence(block)
+	}
+	return quoted
+}
+
+func isActive(source string) (active bool) {
+	_ = ast.Walk(commonMark().ParseStringSource(source), func(n ast.Node, _ bool) (ast.WalkStatus, error) { // It returns no error.
+		switch n.(type) {
+		case *ast.RawHTML, *ast.HTMLBlock, *ast.Image, *ast.LinkReferenceDefinition:
+			active = true
+		}
+		return ast.WalkContinue, nil
+	})
+	return active || strings.Contains(strings.ToLower(source), "javascript:")
+}
