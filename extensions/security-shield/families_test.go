@@ -15,6 +15,9 @@ func TestElsewhere(t *testing.T) {
 		delete-outside       kubectl exec db-0 -c main -- rm -rf /data
 		delete-system        docker run --rm -v /:/host alpine rm -rf /host/etc
 		delete-git           docker run -v "$PWD":/src -w /src alpine rm -rf .git
+		destroy-database     gustlock history forget --before 1d
+		pass                 gustlock history forget --before 1d --dry-run
+		pass                 gustlock history search forget
 		destroy-database     docker compose exec -T db psql -U app -c 'drop schema public cascade'
 		push-rewrites-shared ssh box 'git push -f origin main'
 		pass                 ssh box 'rm -rf /tmp/release && rm -f /var/run/app.pid && git reset --hard'

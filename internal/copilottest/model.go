@@ -46,6 +46,7 @@ func Subagent(steps ...Step) []Step {
 }
 
 // Model serves /v1/chat/completions from a script, and keeps what it is told.
+// It bills a token each way and a quarter of an AI credit for each call.
 type Model struct {
 	mu      sync.Mutex
 	steps   []Step

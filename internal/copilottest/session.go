@@ -3,6 +3,7 @@
 package copilottest
 
 import (
+	"cmp"
 	"io"
 	"net/http/httptest"
 	"os"
@@ -27,6 +28,7 @@ type Session struct {
 	Home *testrepo.Home
 	Env  []string // such as "COPILOT_MODEL=gpt-5.4", which gets apply_patch
 	Dir  string   // if not the project
+	Says string   // the prompt of [Session.Prompt], if it matters
 }
 
 // Command prepares the CLI at program to talk to the model at url.
@@ -55,13 +57,18 @@ func (s Session) prepare(t testing.TB, steps []Step, args ...string) (*exec.Cmd,
 	model := NewModel(steps...)
 	server := httptest.NewServer(model)
 	t.Cleanup(server.Close)
+	t.Cleanup(func() { // A catch-up that a hook has started may be writing into the home. Without logs, none begins.
+		for start := time.Now(); os.RemoveAll(s.Home.Path("~/.copilot")) != nil && time.Since(start) < patience; {
+			time.Sleep(50 * time.Millisecond)
+		}
+	})
 	return s.Command(program, server.URL, args...), model
 }
 
 // Prompt runs "copilot -p" to its end, and returns the model and what was printed.
 func (s Session) Prompt(t testing.TB, steps ...Step) (*Model, string) {
 	t.Helper()
-	cmd, model := s.prepare(t, steps, "-p", "go")
+	cmd, model := s.prepare(t, steps, "-p", cmp.Or(s.Says, "go"))
 	var out strings.Builder
 	cmd.Stdout, cmd.Stderr = &out, &out
 	err := cmd.Start()

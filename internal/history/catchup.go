@@ -97,7 +97,7 @@ func (s *Store) catchUp(ctx context.Context, l *listing, progress Progress, repo
 	}
 	// One core reads and masks while the other writes.
 	ctx, cancel := context.WithCancel(ctx)
-	parts := make(chan part, 8)
+	parts := make(chan part, 48)
 	go func() {
 		defer close(parts)
 		s.newScan(l.keptOut, report).run(ctx, jobs, func(p part) { parts <- p })

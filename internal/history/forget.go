@@ -59,6 +59,15 @@ func (s *Store) Count(ctx context.Context, scope Scope) (messages, sessions int,
 // write-ahead log, for good. A whole session stays out even if it goes on;
 // what is said in a project afterwards is captured.
 func (s *Store) Forget(ctx context.Context, scope Scope) error {
+	return s.locked(ctx, nil, func() error {
+		if err := s.remove(ctx, scope); err != nil {
+			return err
+		}
+		return s.purgeIfDue(ctx)
+	})
+}
+
+func (s *Store) remove(ctx context.Context, scope Scope) error {
 	digest, before := int64(scopeAll), time.Now().UnixMilli()
 	if scope.Session != "" {
 		digest, before = sessionScope(scope.Session), math.MaxInt64
@@ -70,26 +79,21 @@ func (s *Store) Forget(ctx context.Context, scope Scope) error {
 	}
 	var where conditions
 	where.filter(scope.filter(), "session", "place", "time")
-	return s.locked(ctx, nil, func() error {
-		_, err := s.write(ctx, func(w *writer) {
-			w.exec("INSERT INTO forgotten VALUES (?1, ?2) ON CONFLICT DO UPDATE SET before = max(before, ?2)", digest, before)
-			w.exec("DELETE FROM grams WHERE rowid IN (SELECT id FROM messages"+where.String()+")", where.args...)
-			for _, table := range []string{"messages", "actions", "usage"} {
-				w.exec("DELETE FROM "+table+where.String(), where.args...)
-			}
-			w.exec("UPDATE sessions SET (first, last, messages) = (SELECT min(id), max(id), count(*) FROM messages WHERE session = sessions.id)")
-			// A log's progress names its folder. Without it, the log is read from its start if it grows.
-			w.exec(`DELETE FROM sessions WHERE messages = 0 AND id NOT IN (SELECT session FROM usage UNION SELECT session FROM actions)`)
-			w.exec(`DELETE FROM places WHERE id NOT IN (SELECT place FROM usage UNION SELECT place FROM actions UNION SELECT place FROM messages)`)
-			w.exec(`UPDATE logs SET progress = '' WHERE progress <> '' AND (name NOT IN (SELECT name FROM sessions)
-				OR progress ->> '$.place.project' NOT IN (SELECT project FROM places))`)
-			w.exec(setMark, markPurge, 1)
-		})
-		if err != nil {
-			return err
+	_, err := s.write(ctx, func(w *writer) {
+		w.exec("INSERT INTO forgotten VALUES (?1, ?2) ON CONFLICT DO UPDATE SET before = max(before, ?2)", digest, before)
+		w.exec("DELETE FROM grams WHERE rowid IN (SELECT id FROM messages"+where.String()+")", where.args...)
+		for _, table := range []string{"messages", "actions", "usage"} {
+			w.exec("DELETE FROM "+table+where.String(), where.args...)
 		}
-		return s.purgeIfDue(ctx)
+		w.exec("UPDATE sessions SET (first, last, messages) = (SELECT min(id), max(id), count(*) FROM messages WHERE session = sessions.id)")
+		w.exec(`DELETE FROM sessions WHERE messages = 0 AND id NOT IN (SELECT session FROM usage UNION SELECT session FROM actions)`)
+		w.exec(`DELETE FROM places WHERE id NOT IN (SELECT place FROM usage UNION SELECT place FROM actions UNION SELECT place FROM messages)`)
+		// A log's progress names its folder. Without it, the log is read from its start if it grows.
+		w.exec(`UPDATE logs SET progress = '' WHERE progress <> '' AND (name NOT IN (SELECT name FROM sessions)
+				OR progress ->> '$.place.project' NOT IN (SELECT project FROM places))`)
+		w.exec(setMark, markPurge, 1)
 	})
+	return err
 }
 
 // purgeIfDue rewrites the index and the file, in whose free space deleted text

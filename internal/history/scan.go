@@ -133,7 +133,7 @@ func (s *scan) run(ctx context.Context, jobs []job, send func(part)) {
 }
 
 func (s *scan) read(ctx context.Context, j *job, send func(part)) (Admission, error) {
-	const partSize = 256 << 10
+	const partSize = 128 << 10
 	reader, err := sessionlog.Open(j.Path, j.Cursor)
 	if err != nil {
 		return Admitted, err

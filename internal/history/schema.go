@@ -39,7 +39,7 @@ CREATE TABLE messages (
 );
 CREATE INDEX messages_session ON messages (session);
 CREATE INDEX messages_place ON messages (place);
--- Which messages hold a gram: see terms.go.
+-- Which messages hold a gram: see grams.go.
 CREATE VIRTUAL TABLE grams USING fts5 (text, content='', contentless_delete=1, detail=none, tokenize='ascii');
 INSERT INTO grams (grams, rank) VALUES ('hashsize', 8388608), ('automerge', 8);
 -- Sums for a quarter of an hour, which lies within one day in every time zone.

@@ -1,12 +1,17 @@
 package history
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"encoding/json"
 	"math"
 	"strings"
+	"sync"
 	"time"
+
+	"modernc.org/sqlite"
 )
 
 // Query asks for messages.
@@ -28,7 +33,7 @@ func (s *Store) Search(ctx context.Context, q Query) (page []Message, more bool,
 		page = append(page, m)
 		return nil
 	})
-	return page, more, err
+	return page, more, enough(err)
 }
 
 // Walk visits every message of the query, whatever its limit.
@@ -37,9 +42,29 @@ func (s *Store) Walk(ctx context.Context, q Query, visit func(Message) error) er
 	if err != nil {
 		return err
 	}
+	match := q.Terms.match()
+	if strings.HasSuffix(match, "*") && q.Limit > 0 && !q.OldestFirst {
+		// A prefix is looked up whole before its first answer. If it is common, the latest messages fill the page sooner.
+		edge, err := column[int64](ctx, s.db, "SELECT id FROM messages WHERE id BETWEEN ? AND ? ORDER BY id DESC LIMIT 1 OFFSET ?", low, high, readUnindexed)
+		if err != nil {
+			return err
+		}
+		if len(edge) > 0 {
+			if err := s.walk(ctx, q, "", edge[0]+1, high, visit); err != nil {
+				return err
+			}
+			high = edge[0]
+		}
+	}
+	return s.walk(ctx, q, match, low, high, visit)
+}
+
+const readUnindexed = 2000
+
+func (s *Store) walk(ctx context.Context, q Query, match string, low, high int64, visit func(Message) error) error {
 	var where conditions
 	from, id := "messages m", "m.id"
-	if match := q.Terms.match(); match != "" {
+	if match != "" {
 		from, id = "grams CROSS JOIN messages m ON m.id = grams.rowid", "grams.rowid"
 		where.add("grams MATCH ?", match)
 	}
@@ -49,21 +74,18 @@ func (s *Store) Walk(ctx context.Context, q Query, visit func(Message) error) er
 	if len(q.Speakers) > 0 {
 		where.add("m.speaker IN "+listed, list(q.Speakers))
 	}
+	if len(q.Terms) > 0 {
+		where.add("holds(m.text, ?)", bytes.Join(q.Terms, []byte{'\n'}))
+	}
 	order := " DESC"
 	if q.OldestFirst {
 		order = ""
 	}
-	var folded []byte
 	return each(ctx, s.db, func(row *sql.Rows) error {
 		var m Message
 		var stamp int64
 		if err := row.Scan(&m.ID, &stamp, &m.Session, &m.Project, &m.Dir, &m.Branch, &m.Speaker, &m.Model, &m.Thread, &m.Subagent, &m.Text); err != nil {
 			return err
-		}
-		if len(q.Terms) > 0 {
-			if folded = fold(folded[:0], m.Text, nil); !q.Terms.areAllIn(folded) {
-				return nil
-			}
 		}
 		m.Time = time.UnixMilli(stamp).UTC()
 		return visit(m)
@@ -71,6 +93,28 @@ func (s *Store) Walk(ctx context.Context, q Query, visit func(Message) error) er
 		FROM `+from+` CROSS JOIN sessions s ON s.id = m.session CROSS JOIN places p ON p.id = m.place`+
 		where.String()+" ORDER BY "+id+order, where.args...)
 }
+
+// registerHolds gives SQL the function holds(text, terms), so that a message which
+// does not match is never joined or copied. A line break parts the terms, which hold none.
+var registerHolds = sync.OnceValue(func() error {
+	buffers := sync.Pool{New: func() any { return new([]byte) }}
+	return sqlite.RegisterFunction("holds", &sqlite.FunctionImpl{
+		NArgs: 2, Deterministic: true, VolatileArgs: true,
+		Scalar: func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+			text, _ := args[0].(string)
+			terms, _ := args[1].([]byte)
+			folded := buffers.Get().(*[]byte)
+			defer buffers.Put(folded)
+			*folded = fold((*folded)[:0], text, nil)
+			for term := range bytes.SplitSeq(terms, []byte{'\n'}) {
+				if !bytes.Contains(*folded, term) {
+					return false, nil
+				}
+			}
+			return true, nil
+		},
+	})
+})
 
 // idRange bounds the ids that the query can match, so that the index is read only there.
 func (s *Store) idRange(ctx context.Context, q Query) (low, high int64, err error) {

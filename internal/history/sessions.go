@@ -73,7 +73,7 @@ func (s *Store) Sessions(ctx context.Context, f Filter, after int64, limit int) 
 		CROSS JOIN messages opening ON opening.id = s.first CROSS JOIN messages closing ON closing.id = s.last
 		CROSS JOIN places p ON p.id = closing.place CROSS JOIN usage u ON u.session = s.id
 		GROUP BY s.last ORDER BY s.last DESC`, append(where.args, sqlLimit(limit))...)
-	return page, more, err
+	return page, more, enough(err)
 }
 
 // sqlLimit leaves room for the row which shows that more follow.

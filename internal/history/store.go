@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -12,7 +13,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	_ "modernc.org/sqlite" // The driver.
 
 	"github.com/gustlock/gustlock/internal/capture"
 	"github.com/gustlock/gustlock/internal/copilot"
@@ -50,7 +50,7 @@ func Open(ctx context.Context, home copilot.Home) (*Store, error) {
 }
 
 func (s *Store) open(ctx context.Context) error {
-	if err := os.MkdirAll(capture.Folder(s.home), 0o700); err != nil {
+	if err := errors.Join(registerHolds(), os.MkdirAll(capture.Folder(s.home), 0o700)); err != nil {
 		return err
 	}
 	// SQLite would make it readable by all. Its companion files take this one's mode.
@@ -115,8 +115,15 @@ type querier interface {
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 }
 
-// errEnough ends [each] early, and is no failure.
+// errEnough ends [each] early. It is no failure, and [enough] drops it.
 var errEnough = errors.New("enough rows")
+
+func enough(err error) error {
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
+}
 
 // each calls visit on every row of the answer.
 func each(ctx context.Context, q querier, visit func(*sql.Rows) error, query string, args ...any) error {
@@ -127,10 +134,7 @@ func each(ctx context.Context, q querier, visit func(*sql.Rows) error, query str
 	for err == nil && rows.Next() {
 		err = visit(rows)
 	}
-	if errors.Is(err, errEnough) {
-		err = nil
-	}
-	return errors.Join(err, rows.Err(), rows.Close())
+	return cmp.Or(err, rows.Err(), rows.Close())
 }
 
 // column returns the one column of the answer.

@@ -40,34 +40,47 @@ func Phrase(text string) Terms {
 	return nil
 }
 
-func (t Terms) areAllIn(folded []byte) bool {
-	return !slices.ContainsFunc(t, func(term []byte) bool { return !bytes.Contains(folded, term) })
-}
-
 // fold appends the text as it is compared. If origins is given, it gets the
 // offset in text of each byte appended. A change here needs a migration that rebuilds the index.
 func fold(folded []byte, text string, origins *[]int32) []byte {
 	for at := 0; at < len(text); {
-		before, start := len(folded), at
-		switch c := text[at]; {
-		case c >= utf8.RuneSelf:
-			r, size := utf8.DecodeRuneInString(text[at:])
+		before, size := len(folded), 1
+		switch {
+		case text[at] >= utf8.RuneSelf:
+			var r rune
+			r, size = utf8.DecodeRuneInString(text[at:])
 			folded = foldRune(folded, r, text[at:at+size])
-			at += size - 1
-		case 'A' <= c && c <= 'Z':
-			folded = append(folded, c+'a'-'A')
-		case c > ' ':
-			folded = append(folded, c)
+		case origins == nil:
+			folded, size = foldASCII(folded, text[at:])
 		default:
-			folded = appendSpace(folded)
+			folded, _ = foldASCII(folded, text[at:at+1])
 		}
-		at++
 		for i := before; origins != nil && i < len(folded); i++ {
-			*origins = append(*origins, int32(start))
+			*origins = append(*origins, int32(at))
 		}
+		at += size
 	}
 	return folded
 }
+
+// foldASCII folds up to the first other character, and returns how far that is.
+func foldASCII(folded []byte, text string) (_ []byte, at int) {
+	end, last := len(folded), byte(0)
+	if end > 0 {
+		last = folded[end-1]
+	}
+	folded = slices.Grow(folded, len(text))[:end+len(text)]
+	for ; at < len(text) && text[at] < utf8.RuneSelf; at++ {
+		c := foldedASCII[text[at]]
+		if folded[end] = c; (c^' ')|(last^' ') != 0 { // Not two spaces. Written so, it compiles to no branch.
+			end++
+		}
+		last = c
+	}
+	return folded[:end], at
+}
+
+const foldedASCII = "                                 !\"#$%&'()*+,-./0123456789:;<=>?@abcdefghijklmnopqrstuvwxyz[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~\x7f"
 
 func foldRune(folded []byte, r rune, encoded string) []byte {
 	// Only what comes down to ASCII is taken apart: й is no и, and が no か.
@@ -76,71 +89,13 @@ func foldRune(folded []byte, r rune, encoded string) []byte {
 	}
 	switch {
 	case unicode.IsSpace(r):
-		return appendSpace(folded)
+		return fold(folded, " ", nil)
 	case 0x300 <= r && r <= 0x36F: // Combining accents.
 		return folded
 	case r == '’':
 		return append(folded, '\'')
 	}
 	return utf8.AppendRune(folded, unicode.ToLower(unicode.ToUpper(r)))
-}
-
-func appendSpace(folded []byte) []byte {
-	if len(folded) > 0 && folded[len(folded)-1] == ' ' {
-		return folded
-	}
-	return append(folded, ' ')
-}
-
-// appendGrams appends, from each character on, the shortest run that has three
-// bytes and no space: three Latin letters, two Cyrillic ones, or one ideograph.
-// A text holds every gram of its parts, so the index can only err towards too
-// many messages, which are then read. FTS5's own trigrams would miss 连接.
-func appendGrams(grams, folded []byte) []byte {
-	var recent [1024]uint64 // Repeats are harmless, but slow.
-	for word := range bytes.SplitSeq(folded, []byte{' '}) {
-		for start := 0; start+3 <= len(word); start++ {
-			if !utf8.RuneStart(word[start]) {
-				continue
-			}
-			end := start + 3
-			for end < len(word) && !utf8.RuneStart(word[end]) {
-				end++
-			}
-			var packed uint64
-			for _, c := range word[start:end] {
-				packed = packed<<8 | uint64(c)
-			}
-			if slot := &recent[packed*0x9E3779B97F4A7C15>>54]; *slot != packed {
-				*slot = packed
-				grams = appendToken(grams, word[start:end])
-			}
-		}
-	}
-	return grams
-}
-
-// appendToken moves punctuation above ASCII, where FTS5 takes it for letters and never for syntax.
-func appendToken(tokens, gram []byte) []byte {
-	for _, c := range gram {
-		if (c < 'a' || c > 'z') && (c < '0' || c > '9') {
-			c |= 0x80
-		}
-		tokens = append(tokens, c)
-	}
-	return append(tokens, ' ')
-}
-
-// match is the FTS5 query for the messages that may hold the terms, or "" if the terms are too short to tell.
-func (t Terms) match() string {
-	const enough = 12 // More would cost more to look up than they save.
-	grams := bytes.Split(appendGrams(nil, bytes.Join(t, []byte{' '})), []byte{' '})
-	grams = grams[:len(grams)-1]
-	var query strings.Builder
-	for i := range min(len(grams), enough) {
-		query.WriteString(`"` + string(grams[i*len(grams)/min(len(grams), enough)]) + `" `)
-	}
-	return query.String()
 }
 
 // Span is a piece of a text.

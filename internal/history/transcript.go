@@ -43,7 +43,7 @@ type said struct {
 func (e *entry) say(message said, raw string) {
 	if strings.TrimSpace(raw) != "" {
 		message.text = stored(raw)
-		message.grams = string(appendGrams(nil, fold(make([]byte, 0, len(message.text)), message.text, nil)))
+		message.grams = tokensOf(message.text)
 		e.messages = append(e.messages, message)
 	}
 }

@@ -42,7 +42,13 @@ func Fence(block string) string {
 // Contain keeps a block's own Markdown, in a quote from which no heading or open fence reaches out.
 // A block that would run or load something, or define links for the rest of the page, is fenced instead.
 func Contain(block string) string {
-	quoted := "> " + strings.ReplaceAll(block, "\n", "\n> ") + "\n"
+	lines := strings.Split(block, "\n")
+	for i, line := range lines {
+		if lines[i] = "> " + line; line == "" {
+			lines[i] = ">"
+		}
+	}
+	quoted := strings.Join(lines, "\n") + "\n"
 	if strings.ContainsAny(block, "<]") && (len(block) > MaxSize || isActive(quoted)) {
 		return Fence(block)
 	}
