@@ -52,6 +52,10 @@ func TestSnippetShowsTheMatch(t *testing.T) {
 	if got != "…连连连连[needle]接接接接接接接接…" {
 		t.Error(got)
 	}
+	words := strings.Repeat("haystack ", 20_000)
+	if got := marked(ParseTerms("needle").Snippet(words+"needle "+words, 20)); got != "…haystack [needle] haystack…" {
+		t.Error(got)
+	}
 }
 
 // The index and the paging must give what reading every message gives.

@@ -156,15 +156,37 @@ func (t Terms) find(text string) []extent {
 	return merged
 }
 
+// first returns where the first term to occur does. A long text is taken in overlapping pieces.
+func (t Terms) first(text string) (extent, bool) {
+	const piece = 64 << 10
+	for from := 0; from < len(text) && len(t) > 0; from += piece / 2 {
+		window := text[from:min(from+piece, len(text))]
+		if folded := fold(nil, window, nil); slices.ContainsFunc(t, func(term []byte) bool { return bytes.Contains(folded, term) }) {
+			found := t.find(window)[0]
+			return extent{from + found.start, from + found.end}, true
+		}
+	}
+	return extent{}, false
+}
+
 // Snippet is about size bytes of text around the first match, on one line.
 func (t Terms) Snippet(text string, size int) []Span {
+	const word = 20 // How far an end moves so as not to cut one.
 	start, end := 0, size
-	if found := t.find(text); len(found) > 0 {
-		start = max(min(found[0].start-size/4, len(text)-size), 0)
-		end = max(start+size, min(found[0].end, start+4*size))
+	if found, ok := t.first(text); ok {
+		start = max(min(found.start-size/4, len(text)-size), 0)
+		end = max(start+size, min(found.end, start+4*size))
 	}
-	if end = min(end, len(text)); end > len(text)-size/10 {
+	end = min(end, len(text))
+	if start < word {
+		start = 0
+	} else if space := strings.LastIndexAny(text[start-word:start], " \n"); space >= 0 {
+		start += space + 1 - word
+	}
+	if len(text)-end < word {
 		end = len(text)
+	} else if space := strings.IndexAny(text[end:end+word], " \n"); space >= 0 {
+		end += space
 	}
 	for start > 0 && !utf8.RuneStart(text[start]) {
 		start--

@@ -6,10 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
-	"os/signal"
 	"sync"
-	"syscall"
 
 	"github.com/alecthomas/kong"
 
@@ -137,7 +134,3 @@ func (a *app) tell(report history.Report) {
 }
 
 func (a *app) printJSON(value any) error { return command.WriteJSON(a.out, value, "  ") }
-
-func untilInterrupted(ctx context.Context) (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-}
