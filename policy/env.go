@@ -141,7 +141,7 @@ func (env *Env) Enabled(p *Policy) bool {
 	}
 	enabled := !p.OptIn
 	for _, file := range env.files {
-		if on, set := file.Policies[p.Name]; set && (!file.TightenOnly || on && p.Guard) {
+		if on, set := file.Policies[p.Name]; set && (!file.TightenOnly || on && p.Guard || !on && p.Records) {
 			enabled = on
 		}
 	}

@@ -24,6 +24,11 @@ type Policy struct {
 	OptIn   bool   // it is off until a config switches it on
 	OffWith string // a variable that, set to 1 for Copilot, switches it off
 
+	// Records marks a policy that keeps what users say, so that any config may
+	// switch it off. WhenOff then runs in its place, to note what must never be kept.
+	Records bool
+	WhenOff func(*Event, *Env) error
+
 	// Run returns everything that it found, so that a rule which the user has
 	// switched off hides no other. An error means that the policy itself broke.
 	Run func(context.Context, *Event, *Env) ([]Finding, error)

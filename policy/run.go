@@ -75,10 +75,15 @@ func (s Set) Run(ctx context.Context, e *Event) Decision {
 func (s Set) run(ctx context.Context, e *Event, env *Env) Decision {
 	decision := Decision{Problems: env.Problems}
 	for _, p := range s.Policies {
-		if !p.hears(e.Kind) || !env.Enabled(p) {
+		if !p.hears(e.Kind) || !env.Enabled(p) && p.WhenOff == nil {
 			continue
 		}
-		findings, err := Guarded(ctx, func() ([]Finding, error) { return p.Run(ctx, e, env) })
+		findings, err := Guarded(ctx, func() ([]Finding, error) {
+			if !env.Enabled(p) {
+				return nil, p.WhenOff(e, env)
+			}
+			return p.Run(ctx, e, env)
+		})
 		for _, finding := range findings {
 			if verdict := env.Verdict(finding.Rule); verdict != Pass || !env.isSetToPass(finding.Rule) {
 				decision.add(p.Name, finding, verdict)

@@ -8,7 +8,10 @@ import (
 	"encoding/json"
 	"errors"
 	"os/exec"
+	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/gustlock/gustlock/internal/capture"
 	"github.com/gustlock/gustlock/internal/copilot"
@@ -22,6 +25,8 @@ var Policy = &policy.Policy{
 	Summary: "keeps a searchable history of your sessions, with secrets masked",
 	On:      []policy.Kind{policy.SessionStart, policy.PromptSubmitted, policy.AgentStop, policy.SessionEnd},
 	Run:     run,
+	Records: true,
+	WhenOff: keepOutIfAsked,
 	Tools: []policy.Tool{{
 		Name: "search_history",
 		Description: "Searches what the user and agents said in earlier sessions of this project, newest first. " +
@@ -33,16 +38,22 @@ var Policy = &policy.Policy{
 	}},
 }
 
+func isPrivate(e *policy.Event, env *policy.Env) bool {
+	return capture.IsDisabled() || Excludes(env, e.Dir)
+}
+
+func keepOutIfAsked(e *policy.Event, env *policy.Env) error {
+	if home, err := copilot.FindHome(); err == nil && isPrivate(e, env) { // Without a home, Copilot has no logs either.
+		return capture.KeepOut(home, e.Session)
+	}
+	return nil
+}
+
 func run(_ context.Context, e *policy.Event, env *policy.Env) ([]policy.Finding, error) {
-	home, err := copilot.FindHome()
-	if err != nil {
-		return nil, nil // Then Copilot has no logs either.
+	if isOver := e.Kind == policy.SessionEnd || e.Kind == policy.AgentStop && e.Agent == ""; !isOver || isPrivate(e, env) {
+		return nil, keepOutIfAsked(e, env)
 	}
-	if capture.IsDisabled() || Excludes(env, e.Dir) {
-		return nil, capture.KeepOut(home, e.Session)
-	}
-	isOver := e.Kind == policy.SessionEnd || e.Kind == policy.AgentStop && e.Agent == ""
-	if !isOver || !fspath.IsDir(home.Sessions()) {
+	if home, err := copilot.FindHome(); err != nil || !fspath.IsDir(home.Sessions()) {
 		return nil, nil
 	}
 	program, err := capture.FindProgram()
@@ -54,8 +65,15 @@ func run(_ context.Context, e *policy.Event, env *policy.Env) ([]policy.Finding,
 
 // Excludes reports whether the config keeps sessions in the folder dir, which env is about, out of the history.
 func Excludes(env *policy.Env, dir string) bool {
-	return env.Matches(env.Unrecorded, dir) || env.Matches(env.Unrecorded, env.Dir) ||
-		len(env.Unrecorded) > 0 && env.Repo != nil && env.Matches(env.Unrecorded, fspath.Real(env.Repo.Main()))
+	dirs := []string{dir, env.Dir}
+	if len(env.Unrecorded) > 0 && env.Repo != nil {
+		dirs = append(dirs, fspath.Real(env.Repo.Main()))
+	}
+	return slices.ContainsFunc(dirs, func(dir string) bool {
+		return env.Matches(env.Unrecorded, dir) || slices.ContainsFunc(env.Unrecorded, func(pattern string) bool {
+			return strings.HasPrefix(pattern, "**/") && doublestar.MatchUnvalidated(pattern+"/**", dir) // Above the project too.
+		})
+	})
 }
 
 // recall names the folder itself, so that no argument of the model's can reach another project.

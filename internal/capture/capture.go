@@ -15,7 +15,7 @@ import (
 	"github.com/gustlock/gustlock/internal/fspath"
 )
 
-// DisableVariable, set to 1 for Copilot, keeps that session out of the history.
+// DisableVariable keeps a session out of the history, if it is set to 1 for Copilot.
 const DisableVariable = "COPILOT_CONVERSATION_CAPTURE_DISABLE"
 
 // IsDisabled reads [DisableVariable]. It errs towards privacy.

@@ -52,9 +52,11 @@ type Tests struct {
 	Sources, Tests, Exempt []string
 }
 
+const userFileName = "config.yaml"
+
 // UserFile is the path of the user's config.
 func UserFile(home copilot.Home) string {
-	return home.Gustlock("config.yaml")
+	return home.Gustlock(userFileName)
 }
 
 // RepoFile is the path of the config for the project at root.

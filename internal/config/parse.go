@@ -2,15 +2,18 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"iter"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v4"
 
+	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/text"
 )
 
@@ -84,7 +87,7 @@ func (f *File) parseRoot(root *yaml.Node, names Names) {
 			f.Editor = f.program(section)
 		case "history":
 			for _, value := range f.entries(section, "setting of history", []string{"exclude"}) {
-				f.Unrecorded = f.patterns(value)
+				f.parseUnrecorded(value)
 			}
 		case "commands":
 			f.Commands = f.commands(section, names)
@@ -110,6 +113,20 @@ func (f *File) parseTests(section *yaml.Node) {
 			f.problemAt(value, `expected a shell command, such as "go test ./..."`)
 		default:
 			f.Tests.Command = strings.TrimSpace(value.Value)
+		}
+	}
+}
+
+// parseUnrecorded refuses what looks like a folder but would match none, since that would go unnoticed.
+func (f *File) parseUnrecorded(list *yaml.Node) {
+	for _, item := range f.items(list) {
+		for _, pattern := range f.patterns(item) {
+			isAnchored := fspath.IsAbs(pattern) || strings.HasPrefix(pattern, "~/") || strings.HasPrefix(pattern, "**/")
+			if strings.ContainsAny(pattern[:1], "$%") || !isAnchored && filepath.Base(f.Path) == userFileName {
+				f.problemAt(item, `start the pattern %s with "~/", "/" or "**/"`, text.Quote(pattern))
+			} else {
+				f.Unrecorded = append(f.Unrecorded, cmp.Or(strings.TrimSuffix(pattern, "/"), "/"))
+			}
 		}
 	}
 }

@@ -69,6 +69,7 @@ func TestPlaces(t *testing.T) {
 	move(log, h.Path("~/elsewhere/src"), h.Path("~/elsewhere"), "side")
 	move(log, h.App+".worktrees/gone", h.App+".worktrees/gone", "gone")
 	move(log, h.Path("~/Documents"), "", "")
+	move(log, h.Path("~/.worktrees/client"), "", "")
 	move(log, `C:\work\app\src`, `C:\work\app`, "main")
 	headless := (&logtest.Log{Session: "headless", Time: may20.Add(time.Hour)}).Raw("{\"type\":\"session.st\n").Prompt("here").Save(t, f.home)
 	f.must(os.WriteFile(filepath.Join(filepath.Dir(headless.Path(f.home)), "workspace.yaml"), []byte("cwd: /work/x/y\ngit_root: /work/x\nbranch: b\n"), 0o600))
@@ -79,7 +80,8 @@ func TestPlaces(t *testing.T) {
 	}
 	f.equal([]Place{
 		{h.App, h.App, "main"}, {h.App, h.Path("~/elsewhere/src"), "side"}, {h.App, h.App + ".worktrees/gone", "gone"},
-		{h.Path("~/Documents"), h.Path("~/Documents"), ""}, {"C:/work/app", "C:/work/app/src", "main"}, {"/work/x", "/work/x/y", "b"},
+		{h.Path("~/Documents"), h.Path("~/Documents"), ""}, {h.Path("~/.worktrees/client"), h.Path("~/.worktrees/client"), ""},
+		{"C:/work/app", "C:/work/app/src", "main"}, {"/work/x", "/work/x/y", "b"},
 	}, got)
 	for _, name := range []string{"APP", h.Path("src"), h.Path("~/elsewhere")} {
 		if found, err := f.FindProjects(t.Context(), name); err != nil || found[0] != h.App {
@@ -92,7 +94,7 @@ func TestSecretsReachNoFile(t *testing.T) {
 	f := newFixture(t)
 	token := madeUpToken()
 	f.take(logtest.Start("s", "/work/app", may20).Event("session.resume", data{"context": data{"cwd": "/work/" + token, "branch": token}}).
-		Prompt("use "+token+" please").Subagent(token, token, token).Reply(token).Usage(token, 1, 1, 0).
+		Prompt("use "+token+" please").Subagent(token, "\x1b[32m"+token+"\x1b[0m", "\x1b[01;31m\x1b[K"+token[:4]+"\x1b[m\x1b[K"+token[4:]).Reply(token).Usage(token, 1, 1, 0).
 		Tool("bash", data{"command": strings.Repeat("x", 4080) + " " + token}, true).Tool("create", data{"path": token}, true))
 	f.holds("human: use [redacted] please", "agent: [redacted]", "subagent: [redacted]", "agent: [redacted]")
 	if f.filesHold(token[4:8]) || !f.filesHold("please") {
@@ -224,6 +226,22 @@ func TestSessionsAreKeptOut(t *testing.T) {
 	f.holds("human: open", "human: paused")
 	f.must(os.Remove(filepath.Join(capture.KeptOutFolder(f.home), "private")))
 	f.equal(Report{Messages: 1}, f.take())
+
+	f.must(os.RemoveAll(f.home.Sessions()))
+	f.equal(Report{}, f.take(fork(marked, "a fork that outlives it", may20)))
+	parent := start("parent", "/work/app")
+	f.must(capture.KeepOut(f.home, "private fork"))
+	f.equal(Report{Messages: 1}, f.take(parent, fork(parent, "private fork", may20).Prompt("secret")))
+}
+
+func TestARewindLosesNoCost(t *testing.T) {
+	f := newFixture(t)
+	start := func() *logtest.Log { return logtest.Start("s", "/work/app", may20).Prompt("go").Usage("m", 10, 0, 2) }
+	f.take(start().Prompt("undone").Usage("m", 10, 0, 3))
+	rewound := start()
+	rewound.Time = may20.Add(time.Hour)
+	f.take(shutdown(rewound, 1, 20, 8))
+	f.equal(8.0, f.details("s").Usage.Credits())
 }
 
 func TestAFullDiskLosesNothing(t *testing.T) {

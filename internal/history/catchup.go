@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/fnv"
+	"time"
 
 	"github.com/gustlock/gustlock/internal/capture"
 	"github.com/gustlock/gustlock/internal/sessionlog"
@@ -18,6 +19,7 @@ type Report struct {
 	Silent     int     // logs that seem to hold a conversation, but gave no message
 	Paused     int     // logs that were left for later
 	Unreadable []error // one for each log
+	Unpurged   error   // why the traces of a forget are still there
 }
 
 // Progress hears how many of the new bytes have been stored. Both are 0 while another process is at work.
@@ -33,9 +35,7 @@ func (s *Store) CatchUp(ctx context.Context, progress Progress) (Report, error) 
 	logs, err := s.pending(ctx)
 	if err == nil && logs != nil {
 		err = s.locked(ctx, func() { progress(0, 0) }, func() error {
-			if err := s.purgeIfDue(ctx); err != nil {
-				return err
-			}
+			report.Unpurged = s.purge(ctx, 0)
 			logs, err := s.pending(ctx) // The process that had the lock may have done it all.
 			if err == nil && logs != nil {
 				err = s.catchUp(ctx, logs, progress, &report)
@@ -52,6 +52,7 @@ func (s *Store) CatchUp(ctx context.Context, progress Progress) (Report, error) 
 // listing is the logs that may be captured.
 type listing struct {
 	logs, keptOut []sessionlog.Log
+	marked        map[string]bool // kept out, with or without a log
 	digest        int64
 }
 
@@ -65,22 +66,24 @@ func (s *Store) pending(ctx context.Context) (*listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &listing{logs: logs[:0]}
+	l := &listing{logs: logs[:0], marked: keptOut}
 	var stamp []byte
 	hash := fnv.New64a()
 	for _, log := range logs {
 		if keptOut[log.Session] {
 			l.keptOut = append(l.keptOut, log)
-			continue
+			log.Size, log.Modified = -min(log.Size, 1), time.Unix(0, 0) // Only its first event is of interest.
+		} else {
+			l.logs = append(l.logs, log)
 		}
 		stamp = binary.AppendVarint(binary.AppendVarint(append(stamp[:0], log.Session...), log.Size), log.Modified.UnixNano())
 		hash.Reset()
 		_, _ = hash.Write(stamp) // A hash cannot fail.
 		sum := hash.Sum64()
-		l.logs, l.digest = append(l.logs, log), l.digest+int64((sum^sum>>32)*0x9E3779B97F4A7C15) // Mixed, or two changes could cancel out.
+		l.digest += int64((sum ^ sum>>32) * 0x9E3779B97F4A7C15) // Mixed, or two changes could cancel out.
 	}
 	marks, err := s.marks(ctx)
-	if err != nil || marks[markLogs] == l.digest && marks[markPurge] == 0 {
+	if err != nil || marks[markLogs] == l.digest && marks[markPurge] == purged {
 		return nil, err
 	}
 	return l, nil
@@ -91,6 +94,11 @@ func (s *Store) catchUp(ctx context.Context, l *listing, progress Progress, repo
 	if err != nil {
 		return err
 	}
+	lineages, err := s.keptOutLineages(ctx, l)
+	if err != nil {
+		return err
+	}
+	reading := &scan{home: s.home, admissions: s.admissions(), keptOut: lineages, report: report}
 	var done, total int64
 	for _, job := range jobs {
 		total += job.unread()
@@ -100,7 +108,7 @@ func (s *Store) catchUp(ctx context.Context, l *listing, progress Progress, repo
 	parts := make(chan part, 48)
 	go func() {
 		defer close(parts)
-		s.newScan(l.keptOut, report).run(ctx, jobs, func(p part) { parts <- p })
+		reading.run(ctx, jobs, func(p part) { parts <- p })
 	}()
 	defer func() {
 		cancel()
@@ -117,7 +125,7 @@ func (s *Store) catchUp(ctx context.Context, l *listing, progress Progress, repo
 					progress(min(done, total), total)
 				}
 			}
-			if !more && ctx.Err() == nil && report.Paused+len(report.Unreadable) == 0 {
+			if !more && ctx.Err() == nil && !reading.leftSome {
 				w.exec(setMark, markLogs, l.digest)
 			}
 		})
@@ -148,7 +156,7 @@ func (s *Store) changed(ctx context.Context, logs []sessionlog.Log) ([]job, erro
 		next := job{Log: log}
 		if wasRead {
 			var saved string
-			err = s.db.QueryRowContext(ctx, "SELECT progress, damaged FROM logs WHERE name = ?", log.Session).Scan(&saved, &next.damaged)
+			err = s.db.QueryRowContext(ctx, "SELECT bookmark, damaged FROM logs WHERE name = ?", log.Session).Scan(&saved, &next.damaged)
 			next.restore(saved)
 		}
 		jobs = append(jobs, next)
@@ -163,11 +171,11 @@ func (s *Store) store(w *writer, p part) {
 	}
 	for _, e := range p.entries {
 		if w.isNew(p.session, e) {
-			w.add(p.session, e)
+			w.add(p.session, w.adopt(p.session, e))
 		}
 	}
 	if w.forgotten.covers(p.session, p.project, p.time) {
-		p.progress = "" // It names the folder. The log is read from its start if it grows.
+		p.bookmark = "" // It would name the folder again.
 	}
-	w.exec("INSERT OR REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?)", p.session, p.size, p.modified, p.damaged, p.silent, p.progress)
+	w.exec("INSERT OR REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?)", p.session, p.size, p.modified, p.damaged, p.silent, p.bookmark)
 }

@@ -8,6 +8,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/gustlock/gustlock/internal/capture"
+	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/sessionlog"
 )
 
@@ -31,6 +33,19 @@ func loadForgotten(ctx context.Context, q querier) (forgotten, error) {
 
 func (f forgotten) covers(session, project string, stamp int64) bool {
 	return len(f) > 0 && stamp < max(f[scopeAll], f[sessionScope(session)], f[projectScope(project)])
+}
+
+// coversAbove is for an entry that knows only its folder. If that is gone, any folder above may have been its project.
+func (f forgotten) coversAbove(e entry) bool {
+	for dir := e.place.Dir; len(f) > 0 && fspath.IsAbs(dir) && !fspath.Exists(dir); dir = fspath.Dir(dir) {
+		if e.time < f[projectScope(fspath.Dir(dir))] {
+			return true
+		}
+		if fspath.IsRoot(dir) {
+			break
+		}
+	}
+	return false
 }
 
 // Scope is what to forget: a session, or else a project, or else everything. Before narrows it.
@@ -63,7 +78,12 @@ func (s *Store) Forget(ctx context.Context, scope Scope) error {
 		if err := s.remove(ctx, scope); err != nil {
 			return err
 		}
-		return s.purgeIfDue(ctx)
+		if scope.Session != "" && scope.Before.IsZero() { // The mark outlasts even the loss of the store.
+			if err := capture.KeepOut(s.home, scope.Session); err != nil {
+				return err
+			}
+		}
+		return s.purge(ctx, 5*time.Second)
 	})
 }
 
@@ -82,37 +102,62 @@ func (s *Store) remove(ctx context.Context, scope Scope) error {
 	_, err := s.write(ctx, func(w *writer) {
 		w.exec("INSERT INTO forgotten VALUES (?1, ?2) ON CONFLICT DO UPDATE SET before = max(before, ?2)", digest, before)
 		w.exec("DELETE FROM grams WHERE rowid IN (SELECT id FROM messages"+where.String()+")", where.args...)
-		for _, table := range []string{"messages", "actions", "usage"} {
+		for _, table := range []string{"messages", "actions"} {
 			w.exec("DELETE FROM "+table+where.String(), where.args...)
 		}
+		// The sum in which the cut falls stays with the messages that do.
+		left := fmt.Sprint("FROM messages m WHERE m.session = usage.session AND m.place = usage.place AND m.time >= usage.time AND m.time < usage.time + ", quarterHour)
+		w.exec("DELETE FROM usage"+where.String()+" AND NOT EXISTS (SELECT 1 "+left+")", where.args...)
+		w.exec("UPDATE usage SET messages = (SELECT count(*) "+left+" AND m.model = usage.model)"+where.String(), where.args...)
 		w.exec("UPDATE sessions SET (first, last, messages) = (SELECT min(id), max(id), count(*) FROM messages WHERE session = sessions.id)")
 		w.exec(`DELETE FROM sessions WHERE messages = 0 AND id NOT IN (SELECT session FROM usage UNION SELECT session FROM actions)`)
 		w.exec(`DELETE FROM places WHERE id NOT IN (SELECT place FROM usage UNION SELECT place FROM actions UNION SELECT place FROM messages)`)
-		// A log's progress names its folder. Without it, the log is read from its start if it grows.
-		w.exec(`UPDATE logs SET progress = '' WHERE progress <> '' AND (name NOT IN (SELECT name FROM sessions)
-				OR progress ->> '$.place.project' NOT IN (SELECT project FROM places))`)
-		w.exec(setMark, markPurge, 1)
+		// A bookmark names its folder. Without it, the log is read from its start if it grows.
+		w.exec(`UPDATE logs SET bookmark = '' WHERE bookmark <> '' AND (name NOT IN (SELECT name FROM sessions)
+				OR bookmark ->> '$.place.project' NOT IN (SELECT project FROM places))`)
+		w.exec(setMark, markPurge, rewriteDue)
 	})
 	return err
 }
 
-// purgeIfDue rewrites the index and the file, in whose free space deleted text
-// lives on. The mark makes the next catch-up finish the job after a crash.
-func (s *Store) purgeIfDue(ctx context.Context) error {
+// The values of markPurge.
+const (
+	purged = iota
+	checkpointDue
+	rewriteDue
+)
+
+// purge rewrites the index and the file, in whose free space deleted text lives
+// on. After a crash, a full disk or a long reader, the next catch-up finishes the job.
+func (s *Store) purge(ctx context.Context, patience time.Duration) error {
 	marks, err := s.marks(ctx)
-	if err != nil || marks[markPurge] == 0 {
+	if err != nil || marks[markPurge] == purged {
 		return err
 	}
-	var busy, frames int
-	if _, err = s.db.ExecContext(ctx, "INSERT INTO grams (grams) VALUES ('optimize'); VACUUM"); err == nil {
-		err = s.db.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &frames)
+	if marks[markPurge] == rewriteDue {
+		if _, err = s.db.ExecContext(ctx, "INSERT INTO grams (grams) VALUES ('optimize'); VACUUM"); err == nil {
+			_, err = s.db.ExecContext(ctx, setMark, markPurge, checkpointDue)
+		}
 	}
-	if err == nil && busy != 0 {
-		err = errors.New("another program is reading it")
+	if err == nil {
+		err = s.emptyLog(ctx, patience)
 	}
 	if err != nil {
 		return fmt.Errorf("what was forgotten can no longer be found, but its traces are still in the file, and the next command will try again: %w", err)
 	}
-	_, err = s.db.ExecContext(ctx, setMark, markPurge, 0)
+	_, err = s.db.ExecContext(ctx, setMark, markPurge, purged)
 	return err
+}
+
+// emptyLog has a connection of its own, so as not to wait as long as the others.
+func (s *Store) emptyLog(ctx context.Context, patience time.Duration) error {
+	db, err := sql.Open("sqlite", dataSource(Path(s.home), patience, ""))
+	if err != nil {
+		return err
+	}
+	var busy, frames int
+	if err = db.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &frames); busy != 0 {
+		err = errors.New("another program is reading it")
+	}
+	return errors.Join(err, db.Close())
 }

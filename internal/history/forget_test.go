@@ -56,12 +56,12 @@ func TestForget(t *testing.T) {
 func TestForgettingCutsASessionAndCoversLogsThatComeLater(t *testing.T) {
 	f := newFixture(t)
 	log := logtest.Start("s", "/work/app", may20).Prompt("old")
-	log.Time = may20.AddDate(0, 0, 2)
-	f.take(log.Prompt("new"))
-	f.must(f.Forget(t.Context(), Scope{Before: may20.AddDate(0, 0, 1)}))
+	log.Time = may20.Add(10 * time.Minute)
+	f.take(log.Prompt("new").Usage("m", 1, 1, 2))
+	f.must(f.Forget(t.Context(), Scope{Before: may20.Add(5 * time.Minute)}))
 	f.take(logtest.Start("restored from a backup", "/work/app", may20).Prompt("old too"))
 	f.holds("human: new")
-	f.equal([]any{"new", 1}, []any{f.details("s").Title, f.details("s").Messages})
+	f.equal([]any{"new", 1, 2.0}, []any{f.details("s").Title, f.details("s").Messages, f.details("s").Usage.Credits()})
 }
 
 func TestAPurgeThatWasCutShortIsFinished(t *testing.T) {
@@ -70,6 +70,11 @@ func TestAPurgeThatWasCutShortIsFinished(t *testing.T) {
 	f.must(os.RemoveAll(f.home.Sessions()))
 	f.must(f.remove(t.Context(), Scope{Session: "s"}))
 	before := f.filesHold("zqprompt")
-	f.take()
+	reader, err := f.db.Query("SELECT * FROM marks") // As "export | less" is, for as long as the user likes.
+	f.must(err)
+	reader.Next()
+	report := f.take(logtest.Start("later", "/work/app", may20).Prompt("goes on"))
+	f.must(reader.Close())
+	f.equal([]any{1, true, Report{}}, []any{report.Messages, report.Unpurged != nil, f.take()})
 	f.equal([]bool{true, false}, []bool{before, f.filesHold("zqprompt")})
 }

@@ -23,6 +23,7 @@ const importedPrefix = "operator-"
 type ImportReport struct {
 	Imported   int `json:"imported"`
 	Duplicates int `json:"duplicates"` // here already, or forgotten
+	Paused     int `json:"paused"`     // by the config, so that a later import takes them
 	Excluded   int `json:"excluded"`   // by the config or the variable
 	Unreadable int `json:"unreadable"`
 }
@@ -37,7 +38,7 @@ func (s *Store) Import(ctx context.Context, path string) (ImportReport, error) {
 	if files.db != nil {
 		defer func() { _ = files.db.Close() }() // It is only read.
 	}
-	i := &importer{Store: s, files: files, admissions: admissions{}, places: map[string]Place{}, prompts: map[string][]prompt{}, copies: map[int64][]*known{}}
+	i := &importer{Store: s, files: files, admissions: s.admissions(), real: map[string]bool{}, private: map[int64]bool{}, places: map[string]Place{}, prompts: map[string][]prompt{}, copies: map[int64][]*known{}}
 	err = s.locked(ctx, nil, func() error {
 		if err := i.survey(ctx); err != nil {
 			return err
@@ -58,16 +59,18 @@ type importer struct {
 	files      operatorFiles
 	report     ImportReport
 	keptOut    map[string]bool
-	admissions admissions
+	admissions func(Place) Admission
+	real       map[string]bool     // sessions that Copilot's own store had, which are no subagents'
+	private    map[int64]bool      // digests of what was said in sessions that are kept out
 	places     map[string]Place    // by folder
 	prompts    map[string][]prompt // by folder, in order
 	copies     map[int64][]*known  // by the digest of their text
 }
 
 type prompt struct {
-	time     int64
-	session  string
-	withheld bool // its session is kept out or forgotten
+	time    int64
+	session string
+	unknown bool // its session is kept out, and its log is not there to say what belongs to it
 }
 
 // known is a stored message.
@@ -85,37 +88,62 @@ func (i *importer) remember(session string, stamp int64, m said) {
 
 func textDigest(text string) int64 { return sessionlog.Digest(strings.Join(strings.Fields(text), " ")) }
 
-// survey learns what is stored, and which session was at work where and when.
-func (i *importer) survey(ctx context.Context) error {
-	gone, err := loadForgotten(ctx, i.db)
-	if err == nil {
-		i.keptOut, err = capture.KeptOut(i.home)
-	}
-	if err == nil {
-		err = each(ctx, i.db, func(row *sql.Rows) error {
-			var session string
-			var stamp int64
-			var m said
-			err := row.Scan(&session, &stamp, &m.origin, &m.thread, &m.text)
-			i.remember(session, stamp, m)
-			return err
-		}, "SELECT name, time, origin, thread, text FROM messages m CROSS JOIN sessions s ON s.id = m.session")
-	}
-	if err != nil {
+// survey learns which session was at work where and when, and which of the operator's texts are stored.
+func (i *importer) survey(ctx context.Context) (err error) {
+	if i.keptOut, err = capture.KeptOut(i.home); err != nil {
 		return err
 	}
+	hasLog := map[string]bool{}
+	for session := range i.keptOut {
+		hasLog[session] = i.notePrivate(session)
+	}
 	err = i.files.rows(ctx, func(row operatorRow) error {
-		if sent, ok := row.time(); ok && row.session != "" && row.direction != "outbound" {
-			session, dir := stored(row.session), strings.Clone(row.dir)
-			withheld := i.keptOut[session] || gone[sessionScope(session)] > sent.UnixMilli()
-			i.prompts[dir] = append(i.prompts[dir], prompt{sent.UnixMilli(), session, withheld})
+		i.copies[textDigest(stored(row.body))] = nil
+		session := stored(row.session)
+		if row.source == operatorStore {
+			i.real[session] = true
+		}
+		if sent, ok := row.time(); ok && session != "" && row.direction != "outbound" {
+			dir := strings.Clone(row.dir)
+			i.prompts[dir] = append(i.prompts[dir], prompt{sent.UnixMilli(), session, i.keptOut[session] && !hasLog[session]})
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
 	for _, prompts := range i.prompts {
 		slices.SortStableFunc(prompts, func(a, b prompt) int { return cmp.Compare(a.time, b.time) })
 	}
-	return err
+	return each(ctx, i.db, func(row *sql.Rows) error {
+		var session string
+		var stamp int64
+		var m said
+		err := row.Scan(&session, &stamp, &m.origin, &m.thread, &m.text)
+		if _, wanted := i.copies[textDigest(m.text)]; wanted {
+			i.remember(session, stamp, m)
+		}
+		return err
+	}, "SELECT name, time, origin, thread, text FROM messages m CROSS JOIN sessions s ON s.id = m.session")
+}
+
+// notePrivate learns from a session's log what the spool may have filed elsewhere. It reports whether it could.
+func (i *importer) notePrivate(session string) bool {
+	log, _ := sessionlog.Stat(i.home, session)
+	reader, err := sessionlog.Open(log.Path, sessionlog.Cursor{})
+	if err != nil {
+		return false
+	}
+	var t transcript
+	for event, ok := reader.Next(); ok; event, ok = reader.Next() {
+		e, _ := t.read(event)
+		for _, m := range e.messages {
+			if m.speaker != Human {
+				i.private[textDigest(m.text)] = true
+			}
+		}
+	}
+	return reader.Close() == nil
 }
 
 func (i *importer) pass(ctx context.Context, sessionless bool) error {
@@ -162,9 +190,11 @@ func (i *importer) take(w *writer, row operatorRow) {
 	}
 	session, withheld := i.sessionOf(row, e)
 	switch {
-	case withheld || i.keptOut[session] || i.admissions.of(i.Store, e.place) != Admitted:
+	case withheld || i.keptOut[session] || i.admissions(e.place) == Excluded:
 		i.report.Excluded++
-	case !w.isNew(session, e) || i.claimTwin(row, session, e):
+	case i.admissions(e.place) == Paused:
+		i.report.Paused++
+	case !w.isNew(session, e) || w.forgotten.coversAbove(e) || i.claimTwin(row, session, e):
 		i.report.Duplicates++
 	default:
 		w.add(session, e)
@@ -173,7 +203,7 @@ func (i *importer) take(w *writer, row operatorRow) {
 }
 
 // sessionOf gives a reply from the spool to the last session that was prompted in
-// its folder. As that is a guess, it is withheld if it may be of a session that is.
+// its folder. As that is a guess, it is withheld if it may be of a session that is kept out.
 func (i *importer) sessionOf(row operatorRow, e entry) (session string, withheld bool) {
 	session = cmp.Or(stored(row.session), importedPrefix+strings.TrimPrefix(e.messages[0].origin, importedPrefix))
 	if row.source != operatorHook {
@@ -183,14 +213,15 @@ func (i *importer) sessionOf(row operatorRow, e entry) (session string, withheld
 	prompts = prompts[:sort.Search(len(prompts), func(n int) bool { return prompts[n].time > e.time+999 })]
 	if row.session == "" && len(prompts) > 0 {
 		session = prompts[len(prompts)-1].session
-	} else if _, hasLog := sessionlog.Stat(i.home, row.session); hasLog { // A subagent's prompts have an id with no log.
+	} else if _, hasLog := sessionlog.Stat(i.home, row.session); hasLog || i.real[session] { // A subagent's prompts have an id of their own.
 		return session, false
 	}
+	withheld = i.private[textDigest(e.messages[0].text)]
 	for _, earlier := range slices.Backward(prompts) {
 		if e.time-earlier.time > time.Hour.Milliseconds() {
 			break
 		}
-		withheld = withheld || earlier.withheld
+		withheld = withheld || earlier.unknown
 	}
 	return session, withheld
 }

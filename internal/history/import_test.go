@@ -85,17 +85,32 @@ func TestImportDropsTheOriginalsDuplicates(t *testing.T) {
 
 func TestImportBringsNothingBack(t *testing.T) {
 	f := newFixture(t)
-	f.take(logtest.Start("forgotten", "/work/app", may20).Prompt("one"))
+	f.take(logtest.Start("forgotten", "/work/app", may20).Prompt("prompt").Subagent("explore", "task of forgotten", "reply of forgotten"))
 	f.must(f.Forget(t.Context(), Scope{Session: "forgotten"}))
-	f.must(capture.KeepOut(f.home, "kept out"))
+	f.must(capture.KeepOut(f.home, "no log"))
 	o := f.newOperator()
-	for i, session := range []string{"forgotten", "kept out", "open"} {
-		o.row("hook", session, "inbound", i*10_000, "prompt")
-		o.row("hook", "subagent of "+session, "inbound", i*10_000+1, "task")
-		o.row("hook", "", "outbound", i*10_000+2, "reply")
+	for i, session := range []string{"forgotten", "open", "no log"} {
+		o.row("hook", session, "inbound", i*100, "prompt")
+		o.row("hook", "subagent of "+session, "inbound", i*100+1, "task of "+session)
+		o.row("hook", "", "outbound", i*100+2, "reply of "+session)
 	}
 	o.run()
-	f.holds("human: prompt", "human: task", "agent: reply")
+	f.holds("human: prompt", "human: task of open", "agent: reply of open")
+
+	f.must(f.Forget(t.Context(), Scope{Project: "/work/app"}))
+	_, err := o.db.Exec("UPDATE messages SET cwd = '/work/app/gone/src', source_id = 'new' || id")
+	f.must(err)
+	f.equal(0, o.run().Imported)
+}
+
+func TestALogThatComesAfterTheImportDoublesNothing(t *testing.T) {
+	f := newFixture(t)
+	o := f.newOperator()
+	o.row("hook", "s", "inbound", 1, "yes")
+	o.row("hook", "", "outbound", 4, "found it")
+	o.run()
+	f.take(logtest.Start("s", "/work/app", may20).Prompt("yes").Subagent("explore", "look", "found it").Prompt("yes"))
+	f.holds("human: yes", "agent: look", "subagent: found it", "human: yes")
 }
 
 func TestImportNamesWhatIsWrong(t *testing.T) {

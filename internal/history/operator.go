@@ -24,7 +24,11 @@ type operatorRow struct {
 	body, sentAt                     string
 }
 
-const operatorHook = "hook" // the source of what went through the spool
+// Two of the operator's sources.
+const (
+	operatorHook  = "hook" // what went through the spool
+	operatorStore = "session-store"
+)
 
 // speaker mends what can be told. The operator filed every prompt as the human's.
 func (r operatorRow) speaker() Speaker {
@@ -62,6 +66,9 @@ func openOperator(path string) (operatorFiles, error) {
 	if fspath.Exists(path) && !fspath.IsDir(path) {
 		dir, database = filepath.Dir(path), path
 	}
+	if filepath.Base(dir) == "conversation-spool" {
+		return openOperator(filepath.Dir(dir))
+	}
 	var files operatorFiles
 	days, _ := os.ReadDir(filepath.Join(dir, "conversation-spool")) // There may be none.
 	for _, day := range days {
@@ -70,7 +77,7 @@ func openOperator(path string) (operatorFiles, error) {
 		}
 	}
 	if fspath.Exists(database) {
-		files.db, err = sql.Open("sqlite", dataSource(database, "mode=ro"))
+		files.db, err = sql.Open("sqlite", dataSource(database, busyTimeout, "mode=ro"))
 	} else if len(files.spool) == 0 {
 		err = fmt.Errorf("%s holds neither conversations.db nor a conversation-spool folder", path)
 	}

@@ -10,34 +10,33 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"go.yaml.in/yaml/v4"
 
 	"github.com/gustlock/gustlock/internal/capture"
+	"github.com/gustlock/gustlock/internal/copilot"
 	"github.com/gustlock/gustlock/internal/sessionlog"
 )
 
 // job is a log with something new in it.
 type job struct {
 	sessionlog.Log
-	progress
+	bookmark
 	damaged int
-	origin  string // the id of its first event, which a fork shares
-	started time.Time
+	lineage lineage // only of a log that is read from its start
 }
 
-// progress is stored as JSON.
-type progress struct {
+// bookmark is where the reading of a log goes on. It is stored as JSON.
+type bookmark struct {
 	Cursor sessionlog.Cursor `json:"cursor"`
 	transcript
 	Spoke bool `json:"spoke,omitempty"`
 }
 
 func (j *job) restore(saved string) {
-	if json.Unmarshal([]byte(saved), &j.progress) != nil {
-		j.progress = progress{} // Reading a log again is always safe.
+	if json.Unmarshal([]byte(saved), &j.bookmark) != nil {
+		j.bookmark = bookmark{} // Reading a log again is always safe.
 	}
 }
 
@@ -51,84 +50,63 @@ type part struct {
 	size, modified int64 // zero until the last part
 	damaged        int
 	silent         bool
-	progress       string
+	bookmark       string
 	project        string
 	time           int64
 }
 
-// scan turns logs into parts. It does not touch the database.
+// scan turns logs into parts, while the store writes the earlier ones.
 type scan struct {
-	*Store
-	report         *Report
-	admissions     admissions
-	keptOutOrigins func() map[string]bool
-}
-
-func (s *Store) newScan(keptOut []sessionlog.Log, report *Report) *scan {
-	return &scan{s, report, admissions{}, sync.OnceValue(func() map[string]bool {
-		origins := map[string]bool{}
-		for _, log := range keptOut {
-			origin, _ := originOf(log)
-			origins[origin] = true
-		}
-		return origins
-	})}
+	home       copilot.Home
+	admissions func(Place) Admission
+	keptOut    lineages
+	report     *Report
+	leftSome   bool // not every log was read, so the next catch-up must look again
 }
 
 // admissions remembers the answers of [Store.Admit], each of which reads config files.
-type admissions map[Place]Admission
-
-func (a admissions) of(s *Store, place Place) Admission {
-	place.Branch = ""
-	admission, known := a[place]
-	if !known && s.Admit != nil {
-		admission = s.Admit(place)
-		a[place] = admission
+func (s *Store) admissions() func(Place) Admission {
+	answers := map[Place]Admission{}
+	return func(place Place) Admission {
+		place.Branch = ""
+		admission, known := answers[place]
+		if !known && s.Admit != nil {
+			admission = s.Admit(place)
+			answers[place] = admission
+		}
+		return admission
 	}
-	return admission
-}
-
-func originOf(log sessionlog.Log) (id string, started time.Time) {
-	reader, err := sessionlog.Open(log.Path, sessionlog.Cursor{})
-	if err != nil {
-		return "", started
-	}
-	defer func() { _ = reader.Close() }() // The reading proper reports what is wrong.
-	first, _ := reader.Next()
-	if first.IsUnique() {
-		id = stored(first.ID)
-	}
-	return id, first.Time
 }
 
 func (s *scan) run(ctx context.Context, jobs []job, send func(part)) {
 	// What a fork has copied belongs to the session that was first.
 	for i := range jobs {
 		if jobs[i].Cursor.Offset == 0 {
-			jobs[i].origin, jobs[i].started = originOf(jobs[i].Log)
+			jobs[i].lineage = lineageOf(jobs[i].Log)
 		}
 	}
-	slices.SortFunc(jobs, func(a, b job) int { return cmp.Or(a.started.Compare(b.started), cmp.Compare(a.Session, b.Session)) })
+	slices.SortFunc(jobs, func(a, b job) int {
+		return cmp.Or(cmp.Compare(a.lineage.started, b.lineage.started), cmp.Compare(a.Session, b.Session))
+	})
 	for i := 0; i < len(jobs) && ctx.Err() == nil; i++ {
 		j := jobs[i] // A copy, so that its transcript is freed.
 		admission, err := Excluded, error(nil)
-		if j.origin == "" || !s.keptOutOrigins()[j.origin] {
+		if !s.keptOut.mayHaveBeenCopiedBy(j.lineage) {
 			admission, err = s.read(ctx, &j, send)
 		}
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			err = nil
 		case admission == Excluded:
+			s.keptOut.add(j.lineage)
 			err = capture.KeepOut(s.home, j.Session)
-			if j.origin != "" {
-				s.keptOutOrigins()[j.origin] = true
-			}
 		case admission == Paused:
 			s.report.Paused++
 		}
 		if err != nil {
 			s.report.Unreadable = append(s.report.Unreadable, err)
 		}
+		s.leftSome = s.leftSome || err != nil || admission != Admitted
 	}
 }
 
@@ -137,6 +115,9 @@ func (s *scan) read(ctx context.Context, j *job, send func(part)) (Admission, er
 	reader, err := sessionlog.Open(j.Path, j.Cursor)
 	if err != nil {
 		return Admitted, err
+	}
+	if reader.Cursor().Offset < j.Cursor.Offset {
+		j.Counted = j.Time
 	}
 	j.Cursor, j.Time = reader.Cursor(), cmp.Or(j.Time, j.Modified.UnixMilli())
 	var entries []entry
@@ -149,7 +130,7 @@ func (s *scan) read(ctx context.Context, j *job, send func(part)) (Admission, er
 		}
 		// A session that was opened and left has only events about itself.
 		busy = busy || !slices.ContainsFunc([]string{"session.", "hook.", "system.", "tool.", "mcp."}, func(kind string) bool { return strings.HasPrefix(event.Type, kind) })
-		if admission := s.admissions.of(s.Store, j.Place); admission != Admitted {
+		if admission := s.admissions(j.Place); admission != Admitted {
 			return admission, reader.Close()
 		}
 		if adds {
@@ -192,8 +173,8 @@ func (e entry) size() int {
 func (j *job) cut(entries []entry, at sessionlog.Cursor) part {
 	p := part{session: j.Session, entries: entries, bytes: at.Offset - j.Cursor.Offset, damaged: at.Damaged, project: j.Place.Project, time: j.Time}
 	j.Cursor = at
-	saved, _ := json.Marshal(j.progress) // Only a figure that is no number cannot be encoded, and then the log is read again.
-	p.progress = string(saved)
+	saved, _ := json.Marshal(j.bookmark) // Only a figure that is no number cannot be encoded, and then the log is read again.
+	p.bookmark = string(saved)
 	return p
 }
 

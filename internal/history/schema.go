@@ -39,6 +39,7 @@ CREATE TABLE messages (
 );
 CREATE INDEX messages_session ON messages (session);
 CREATE INDEX messages_place ON messages (place);
+CREATE INDEX messages_imported ON messages (session) WHERE origin <> '';
 -- Which messages hold a gram: see grams.go.
 CREATE VIRTUAL TABLE grams USING fts5 (text, content='', contentless_delete=1, detail=none, tokenize='ascii');
 INSERT INTO grams (grams, rank) VALUES ('hashsize', 8388608), ('automerge', 8);
@@ -74,8 +75,10 @@ CREATE TABLE logs (
 	modified INTEGER NOT NULL,
 	damaged  INTEGER NOT NULL,
 	silent   INTEGER NOT NULL, -- it seems to hold a conversation, but gave no message
-	progress TEXT NOT NULL
+	bookmark TEXT NOT NULL -- JSON, whose field names are part of the format
 );
+-- The first event of each log that is kept out, by which its forks are known when it is gone.
+CREATE TABLE kept_out (name TEXT PRIMARY KEY, lineage INTEGER NOT NULL, started INTEGER NOT NULL) WITHOUT ROWID;
 -- A digest of each event that was ever taken, so that none is taken twice.
 CREATE TABLE seen (time INTEGER NOT NULL, key INTEGER NOT NULL, PRIMARY KEY (time, key)) WITHOUT ROWID;
 -- What must not come back: all before a time, in a scope that is known by its digest.

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/gustlock/gustlock/internal/capture"
 	"github.com/gustlock/gustlock/internal/copilot"
@@ -44,6 +46,9 @@ func Path(home copilot.Home) string { return filepath.Join(capture.Folder(home),
 func Open(ctx context.Context, home copilot.Home) (*Store, error) {
 	s := &Store{home: home}
 	if err := s.open(ctx); err != nil {
+		if failure, ok := errors.AsType[*sqlite.Error](err); ok && (failure.Code() == sqlite3.SQLITE_NOTADB || failure.Code() == sqlite3.SQLITE_CORRUPT) {
+			err = fmt.Errorf("%w; if you move it aside, a new one is made from Copilot's logs, with the projects and dates that you had forgotten", err)
+		}
 		return nil, fmt.Errorf("cannot open %s: %w", Path(home), err)
 	}
 	return s, nil
@@ -59,7 +64,7 @@ func (s *Store) open(ctx context.Context) error {
 		_ = file.Close() // It is empty.
 	}
 	var err error
-	s.db, err = sql.Open("sqlite", dataSource(Path(s.home), "_txlock=immediate&_pragma=synchronous(normal)&_pragma=journal_size_limit(4194304)"))
+	s.db, err = sql.Open("sqlite", dataSource(Path(s.home), busyTimeout, "_txlock=immediate&_pragma=synchronous(normal)&_pragma=journal_size_limit(4194304)"))
 	if err != nil {
 		return err
 	}
@@ -69,9 +74,11 @@ func (s *Store) open(ctx context.Context) error {
 	return nil
 }
 
-func dataSource(path, options string) string {
+const busyTimeout = 30 * time.Second
+
+func dataSource(path string, patience time.Duration, options string) string {
 	path = "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
-	return (&url.URL{Scheme: "file", Path: path, RawQuery: "_pragma=busy_timeout(30000)&" + options}).String()
+	return (&url.URL{Scheme: "file", Path: path, RawQuery: fmt.Sprintf("_pragma=busy_timeout(%d)&%s", patience.Milliseconds(), options)}).String()
 }
 
 // Close lets go of the file.
@@ -150,7 +157,7 @@ func column[T any](ctx context.Context, q querier, query string, args ...any) ([
 // The marks.
 const (
 	markLogs  = "logs"  // a digest of the names, sizes and times of the logs, when all had been read
-	markPurge = "purge" // not zero from a forget until its traces are gone
+	markPurge = "purge" // how many steps remain until the traces of a forget are gone
 
 	setMark = "INSERT OR REPLACE INTO marks VALUES (?, ?)"
 )

@@ -68,6 +68,7 @@ type transcript struct {
 	Time      int64               `json:"time"`
 	Subagents map[string]subagent `json:"subagents,omitempty"`
 	Ledger    ledger              `json:"ledger,omitzero"`
+	Counted   int64               `json:"counted,omitempty"` // in a log that is read again, the time up to which the ledger has it
 }
 
 type subagent struct {
@@ -115,9 +116,13 @@ func (t *transcript) read(event sessionlog.Event) (entry, bool) {
 			e.call = stored(data.Get("toolCallId").Str)
 		}
 	case "session.usage_record":
-		e.usage = t.Ledger.record(jsontext.Members(data.Get("usage")))
+		if t.Time > t.Counted {
+			e.usage = t.Ledger.record(jsontext.Members(data.Get("usage")))
+		}
 	case "session.shutdown":
-		e.usage = t.Ledger.settle(data)
+		if t.Time > t.Counted {
+			e.usage = t.Ledger.settle(data)
+		}
 		for _, file := range data.Get("codeChanges").Get("filesModified").Array() {
 			e.do(actionFile, cleanPath(file.Str))
 		}

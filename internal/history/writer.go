@@ -20,7 +20,8 @@ type writer struct {
 	prepared map[string]*sql.Stmt
 	sessions map[string]int64
 	places   map[Place]int64
-	nextFree map[int64]int64 // for a time whose id was taken
+	imported map[string]map[int64][]int64 // by session and digest of text, the ids of what came by import
+	nextFree map[int64]int64              // for a time whose id was taken
 
 	// These are written at the end: the index wants its ids in order, and sums want one row.
 	index    []indexed
@@ -44,7 +45,7 @@ func (s *Store) write(ctx context.Context, fill func(*writer)) (int, error) {
 	w := &writer{
 		// With a context that can end, the driver starts a goroutine for each statement. The transaction has the real one.
 		ctx: context.WithoutCancel(ctx), prepared: map[string]*sql.Stmt{}, sessions: map[string]int64{},
-		places: map[Place]int64{}, nextFree: map[int64]int64{}, usage: map[usageKey]Cost{},
+		places: map[Place]int64{}, imported: map[string]map[int64][]int64{}, nextFree: map[int64]int64{}, usage: map[usageKey]Cost{},
 	}
 	err := s.transact(ctx, func(tx *sql.Tx) error {
 		w.tx = tx
@@ -133,6 +134,34 @@ func (w *writer) add(sessionName string, e entry) {
 		w.exec(`DELETE FROM actions WHERE session = ?1 AND call = ?2
 			AND time = (SELECT max(time) FROM actions WHERE session = ?1 AND call = ?2)`, session, e.call)
 	}
+}
+
+// adopt takes from a log's entry the messages that an import has brought already, and tells those who spoke.
+func (w *writer) adopt(session string, e entry) entry {
+	twins, known := w.imported[session]
+	if !known && w.err == nil {
+		twins = map[int64][]int64{}
+		w.imported[session] = twins
+		w.err = each(w.ctx, w.tx, func(row *sql.Rows) error {
+			var id int64
+			var text string
+			err := row.Scan(&id, &text)
+			twins[textDigest(text)] = append(twins[textDigest(text)], id)
+			return err
+		}, "SELECT id, text FROM messages INDEXED BY messages_imported WHERE session = ? AND origin <> '' ORDER BY id", w.session(session))
+	}
+	if len(twins) > 0 {
+		e.messages = slices.DeleteFunc(e.messages, func(m said) bool {
+			digest := textDigest(m.text)
+			ids := twins[digest]
+			if len(ids) > 0 {
+				twins[digest] = ids[1:]
+				w.exec("UPDATE messages SET origin = '', speaker = ?, thread = ?, subagent = ? WHERE id = ?", m.speaker, m.thread, m.subagent, ids[0])
+			}
+			return len(ids) > 0
+		})
+	}
+	return e
 }
 
 func (w *writer) insert(session, place, stamp int64, m said) int64 {

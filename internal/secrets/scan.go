@@ -199,7 +199,8 @@ func (s *scanner) around(i, reach int) string {
 }
 
 // startsWord reports whether a word starts at i. The end of an escape such as
-// \n or %3D is no part of one.
+// \n, %3D or a colour code is no part of one.
 func (s *scanner) startsWord(i int) bool {
-	return !alnum.has(s.at(i-1)) || s.at(i-2) == '\\' || s.at(i-3) == '%'
+	return !alnum.has(s.at(i-1)) || s.at(i-2) == '\\' || s.at(i-3) == '%' ||
+		s.at(i-1) == 'm' && strings.HasSuffix(strings.TrimRight(s.text[max(i-24, 0):i-1], "0123456789;"), "\x1b[")
 }

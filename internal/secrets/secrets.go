@@ -52,6 +52,10 @@ func Find(name, text string) []Match {
 
 // Mask replaces each secret in text by "[redacted]".
 func Mask(text string) string {
+	// In pasted output, a colour code can stand anywhere in a secret or after its name.
+	if plain := withoutColours(text); len(plain) < len(text) && len(Find("", plain)) > 0 {
+		text = plain
+	}
 	// Removing one secret can lay bare another that was glued to it. The
 	// rounds are limited to keep the time linear.
 	for range 4 {
@@ -70,6 +74,19 @@ func Mask(text string) string {
 		text = b.String()
 	}
 	return text
+}
+
+func withoutColours(text string) string {
+	if !strings.Contains(text, "\x1b[") {
+		return text
+	}
+	pieces := strings.Split(text, "\x1b[")
+	for i := 1; i < len(pieces); i++ {
+		if rest := strings.TrimLeft(pieces[i], "0123456789;:"); strings.HasPrefix(rest, "m") || strings.HasPrefix(rest, "K") {
+			pieces[i] = rest[1:]
+		}
+	}
+	return strings.Join(pieces, "")
 }
 
 // Kinds lists every kind that [Find] can report, sorted.

@@ -62,7 +62,7 @@ func TestEveryWholeEventIsKept(t *testing.T) {
 		"two whole ones on a line":   {a + b + "\n", []string{"a", "b"}, 1},
 		"split by raw line breaks":   {said("a\n\n42\n\tz") + "\n" + b + "\n", []string{"a\n\n42\n\tz", "b"}, 1},
 		"cut off, and then split":    {a[:30] + "\n" + said("b\nz") + "\n", []string{"b\nz"}, 2},
-		"an attachment is no event":  {`{"type":"x","data":{"files":[{"type":"file","path":"p"}` + "\n", nil, 1},
+		"an attachment is no event":  {`{"type":"x","data":{"files":[{"type":"file","path":"p"},{"type":"user.message","data":{}}` + "\n", nil, 1},
 		"JSON that is no event":      {"[1]\n" + a + "\n{}\n", []string{"a"}, 2},
 		"nested a million deep":      {strings.Repeat(`{"a":`, 1<<20) + "\n" + a + "\n", []string{"a"}, 1},
 		"many cut off on one line":   {strings.Repeat(`{"type":"x","da`, 5000) + a + "\n", []string{"a"}, 1},

@@ -25,8 +25,9 @@ func salvage(stretch string) []Event {
 			at++
 			continue
 		}
-		// What merely sat inside a broken event, such as an attachment, has no data.
-		if e, ok := parse(string(value)); ok && e.Data.IsObject() {
+		// What merely sat inside a broken event, such as a tool's arguments, has no id and time.
+		mayBeNested := at > 0 && strings.IndexByte(":[,", text[at-1]) >= 0
+		if e, ok := parse(string(value)); ok && e.Data.IsObject() && (!mayBeNested || e.ID != "" && !e.Time.IsZero()) {
 			e.offset = int64(at)
 			events = append(events, e)
 		}

@@ -6,6 +6,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/alecthomas/kong"
@@ -45,6 +48,9 @@ type app struct {
 func Main(ctx context.Context, set policy.Set, streams command.Streams, args []string) int {
 	a := &app{command.Program{Name: "gustlock history", Streams: streams}, set, bufio.NewWriter(streams.Stdout)}
 	err := a.Run(ctx, "Find what was said to an agent, and what it cost. Try: gustlock history search WORDS", new(commands), args, a)
+	if err != nil && slices.Contains(args, "search") && strings.HasPrefix(err.Error(), "unknown flag") {
+		err = fmt.Errorf("%w. Put -- before words that start with a dash", err)
+	}
 	return a.Exit(errors.Join(err, a.out.Flush()))
 }
 
@@ -127,6 +133,9 @@ func (a *app) tell(report history.Report) {
 	}
 	if report.Paused > 0 {
 		a.Warnf("%s not captured, because of the config", text.Count(report.Paused, "session"))
+	}
+	if report.Unpurged != nil {
+		a.Warnf("%v", report.Unpurged)
 	}
 	if len(report.Unreadable) > 0 {
 		a.Warnf("could not read %s: %v", text.Count(len(report.Unreadable), "log"), report.Unreadable[0])

@@ -1,6 +1,7 @@
 package historycli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -17,11 +18,21 @@ import (
 )
 
 type forgetCommand struct {
-	Session string `arg:"" optional:"" help:"A session's id, or its start."`
-	Project string `short:"p" placeholder:"NAME|PATH" help:"All that has been said in this project."`
-	Before  string `placeholder:"WHEN" help:"Only what is older than this: 2026-05-20, 90d."`
-	DryRun  bool   `help:"Count what would go."`
-	Yes     bool   `short:"y" help:"Do not ask, in a terminal."`
+	Session name `arg:"" optional:"" help:"A session's id, or its start."`
+	Project name `short:"p" placeholder:"NAME|PATH" help:"All that has been said in this project."`
+	Before  name `placeholder:"WHEN" help:"Only what is older than this: 2026-05-20, 90d."`
+	DryRun  bool `help:"Count what would go."`
+	Yes     bool `short:"y" help:"Do not ask, in a terminal."`
+}
+
+// name may not be empty, as from a script's unset variable: that would widen what is forgotten.
+type name string
+
+func (n *name) UnmarshalText(given []byte) error {
+	if *n = name(given); len(bytes.TrimSpace(given)) == 0 {
+		return errors.New("it is empty")
+	}
+	return nil
 }
 
 func (*forgetCommand) Help() string {
@@ -36,15 +47,15 @@ Examples:
 }
 
 func (c *forgetCommand) scope(ctx context.Context, store *history.Store) (history.Scope, error) {
-	before, _, err := parseWhen("--before", c.Before, time.Now())
+	before, _, err := parseWhen("--before", string(c.Before), time.Now())
 	if err != nil {
 		return history.Scope{}, err
 	}
-	filter, err := filterFlags{Project: c.Project}.filter(ctx, store, c.Session)
+	filter, err := filterFlags{Project: string(c.Project)}.filter(ctx, store, string(c.Session))
 	scope := history.Scope{Session: filter.Session, Before: before}
 	switch {
 	case len(filter.Projects) > 1:
-		err = fmt.Errorf("%s could be %s; give the path", text.Quote(c.Project), text.List(filter.Projects))
+		err = fmt.Errorf("%s could be %s; give the path", text.Quote(string(c.Project)), text.List(filter.Projects))
 	case len(filter.Projects) == 1:
 		scope.Project = filter.Projects[0]
 	case err == nil && scope == history.Scope{}:
@@ -91,8 +102,7 @@ type importCommand struct {
 }
 
 func (*importCommand) Help() string {
-	return `Reads conversations.db and conversation-spool, and changes neither. It is safe
-to run again.
+	return `Reads conversations.db and conversation-spool, and is safe to run again.
 
 Example:
 
@@ -116,8 +126,11 @@ func (c *importCommand) Run(ctx context.Context, a *app) error {
 		if c.JSON {
 			return a.printJSON(report)
 		}
-		fmt.Fprintf(a.out, "Imported %s. Left out: %d already here, %d excluded, %d unreadable.\nThe files in %s still hold any secrets in clear.\n",
+		fmt.Fprintf(a.out, "Imported %s. Left out: %d already here or forgotten, %d excluded, %d unreadable.\nThe files in %s still hold any secrets in clear.\n",
 			text.Count(report.Imported, "message"), report.Duplicates, report.Excluded, report.Unreadable, text.Printable(path))
+		if report.Paused > 0 {
+			return fmt.Errorf("%s not imported, because the config has paused the capture; import again when it is on", text.Count(report.Paused, "message"))
+		}
 		return nil
 	})
 }
