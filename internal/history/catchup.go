@@ -105,7 +105,7 @@ func (s *Store) catchUp(ctx context.Context, l *listing, progress Progress, repo
 	}
 	// One core reads and masks while the other writes.
 	ctx, cancel := context.WithCancel(ctx)
-	parts := make(chan part, 48)
+	parts := make(chan part, 24)
 	go func() {
 		defer close(parts)
 		reading.run(ctx, jobs, func(p part) { parts <- p })
@@ -147,7 +147,7 @@ func (s *Store) changed(ctx context.Context, logs []sessionlog.Log) ([]job, erro
 		known[name] = read
 		return err
 	}, "SELECT name, size, modified FROM logs")
-	var jobs []job
+	jobs := make([]job, 0, max(len(logs)-len(known), 0)+16)
 	for _, log := range logs {
 		read, wasRead := known[log.Session]
 		if err != nil || read == (stamp{log.Size, log.Modified.UnixNano()}) {

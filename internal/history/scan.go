@@ -22,9 +22,9 @@ import (
 // job is a log with something new in it.
 type job struct {
 	sessionlog.Log
-	bookmark
-	damaged int
-	lineage lineage // only of a log that is read from its start
+	*bookmark // nil until the log has been read once, since there may be very many
+	damaged   int
+	lineage   lineage // only of a log that is read from its start
 }
 
 // bookmark is where the reading of a log goes on. It is stored as JSON.
@@ -36,11 +36,16 @@ type bookmark struct {
 
 func (j *job) restore(saved string) {
 	if json.Unmarshal([]byte(saved), &j.bookmark) != nil {
-		j.bookmark = bookmark{} // Reading a log again is always safe.
+		j.bookmark = nil // Reading a log again is always safe.
 	}
 }
 
-func (j *job) unread() int64 { return max(j.Size-j.Cursor.Offset, 0) }
+func (j *job) unread() int64 {
+	if j.bookmark == nil {
+		return j.Size
+	}
+	return max(j.Size-j.Cursor.Offset, 0)
+}
 
 // part is some entries of a log, and the place after them.
 type part struct {
@@ -81,7 +86,7 @@ func (s *Store) admissions() func(Place) Admission {
 func (s *scan) run(ctx context.Context, jobs []job, send func(part)) {
 	// What a fork has copied belongs to the session that was first.
 	for i := range jobs {
-		if jobs[i].Cursor.Offset == 0 {
+		if jobs[i].bookmark == nil || jobs[i].Cursor.Offset == 0 {
 			jobs[i].lineage = lineageOf(jobs[i].Log)
 		}
 	}
@@ -89,7 +94,8 @@ func (s *scan) run(ctx context.Context, jobs []job, send func(part)) {
 		return cmp.Or(cmp.Compare(a.lineage.started, b.lineage.started), cmp.Compare(a.Session, b.Session))
 	})
 	for i := 0; i < len(jobs) && ctx.Err() == nil; i++ {
-		j := jobs[i] // A copy, so that its transcript is freed.
+		j := jobs[i] // A copy, so that its bookmark is freed.
+		j.bookmark = cmp.Or(j.bookmark, new(bookmark))
 		admission, err := Excluded, error(nil)
 		if !s.keptOut.mayHaveBeenCopiedBy(j.lineage) {
 			admission, err = s.read(ctx, &j, send)

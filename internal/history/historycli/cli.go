@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -98,7 +99,15 @@ func catchUp(ctx context.Context, store *history.Store, progress history.Progres
 	if capture.IsDisabled() {
 		return history.Report{}, nil
 	}
-	return store.CatchUp(ctx, progress)
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
+	return store.CatchUp(ctx, func(done, total int64) {
+		if total > 16<<20 { // A long import would keep all the memory that it ever had. The limit is soft.
+			debug.SetMemoryLimit(24 << 20)
+		}
+		if progress != nil {
+			progress(done, total)
+		}
+	})
 }
 
 // catchUpAloud is for a person who is waiting.
