@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v4"
 
+	"github.com/gustlock/gustlock/internal/document"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/text"
 )
@@ -23,12 +24,12 @@ func Parse(path string, content []byte, names Names) *File {
 	f := &File{Path: path, Policies: map[string]bool{}, Rules: map[string]string{}}
 	decoder := yaml.NewDecoder(bytes.NewReader(content))
 	for found := false; ; {
-		var document yaml.Node
-		if err := decoder.Decode(&document); err != nil {
+		var next yaml.Node
+		if err := decoder.Decode(&next); err != nil {
 			f.syntaxProblem(err)
 			return f
 		}
-		root := document.Content[0]
+		root := next.Content[0]
 		if isEmpty(root) {
 			continue
 		}
@@ -45,17 +46,8 @@ func (f *File) syntaxProblem(err error) {
 	if errors.Is(err, io.EOF) {
 		return
 	}
-	load, ok := errors.AsType[*yaml.LoadError](err)
-	if !ok {
-		f.problem(1, 1, "%v", err)
-		return
-	}
-	// For an unclosed bracket or quote, where it opened is what helps.
-	mark, message := load.Mark, load.Message
-	if strings.Contains(load.ContextMsg, "flow") || strings.Contains(load.ContextMsg, "quoted") || strings.Contains(load.ContextMsg, "simple key") {
-		mark, message = load.ContextMark, load.ContextMsg+": "+message
-	}
-	f.problem(max(mark.Line, 1), max(mark.Column, 1), "%s", message)
+	line, column, message := document.ExplainYAML(err)
+	f.problem(line, column, "%s", message)
 }
 
 func (f *File) parseRoot(root *yaml.Node, names Names) {

@@ -98,6 +98,7 @@ func (s *Store) catchUp(ctx context.Context, l *listing, progress Progress, repo
 	if err != nil {
 		return err
 	}
+	l.logs = nil // The jobs have them now, and there may be very many.
 	reading := &scan{home: s.home, admissions: s.admissions(), keptOut: lineages, report: report}
 	var done, total int64
 	for _, job := range jobs {
@@ -105,7 +106,7 @@ func (s *Store) catchUp(ctx context.Context, l *listing, progress Progress, repo
 	}
 	// One core reads and masks while the other writes.
 	ctx, cancel := context.WithCancel(ctx)
-	parts := make(chan part, 24)
+	parts := make(chan part, 16)
 	go func() {
 		defer close(parts)
 		reading.run(ctx, jobs, func(p part) { parts <- p })

@@ -129,8 +129,11 @@ func (i *importer) survey(ctx context.Context) (err error) {
 
 // notePrivate learns from a session's log what the spool may have filed elsewhere. It reports whether it could.
 func (i *importer) notePrivate(session string) bool {
-	log, _ := sessionlog.Stat(i.home, session)
-	reader, err := sessionlog.Open(log.Path, sessionlog.Cursor{})
+	log, ok := sessionlog.Stat(i.home, session)
+	if !ok {
+		return false
+	}
+	reader, err := sessionlog.Open(log.Path(), sessionlog.Cursor{})
 	if err != nil {
 		return false
 	}

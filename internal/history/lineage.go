@@ -14,7 +14,7 @@ type lineage struct {
 }
 
 func lineageOf(log sessionlog.Log) lineage {
-	reader, err := sessionlog.Open(log.Path, sessionlog.Cursor{})
+	reader, err := sessionlog.Open(log.Path(), sessionlog.Cursor{})
 	if err != nil {
 		return lineage{}
 	}

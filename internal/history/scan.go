@@ -118,7 +118,7 @@ func (s *scan) run(ctx context.Context, jobs []job, send func(part)) {
 
 func (s *scan) read(ctx context.Context, j *job, send func(part)) (Admission, error) {
 	const partSize = 128 << 10
-	reader, err := sessionlog.Open(j.Path, j.Cursor)
+	reader, err := sessionlog.Open(j.Path(), j.Cursor)
 	if err != nil {
 		return Admitted, err
 	}
@@ -191,7 +191,7 @@ func workspace(log sessionlog.Log) Place {
 		Root   string `yaml:"git_root"`
 		Branch string `yaml:"branch"`
 	}
-	content, _ := os.ReadFile(filepath.Join(filepath.Dir(log.Path), "workspace.yaml"))
+	content, _ := os.ReadFile(filepath.Join(filepath.Dir(log.Path()), "workspace.yaml"))
 	_ = yaml.Unmarshal(content, &file) // Without it, the place stays unknown.
 	return placeIn(file.Root, file.Dir, file.Branch)
 }

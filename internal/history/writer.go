@@ -61,7 +61,7 @@ func (s *Store) write(ctx context.Context, fill func(*writer)) (int, error) {
 }
 
 // isFull reports that it is time to commit, to bound memory and what a crash has to do again.
-func (w *writer) isFull() bool { return w.err != nil || w.size > 3<<20 }
+func (w *writer) isFull() bool { return w.err != nil || w.size > 5<<19 }
 
 func (w *writer) statement(query string) *sql.Stmt {
 	if w.prepared[query] == nil && w.err == nil {

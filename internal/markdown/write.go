@@ -9,9 +9,6 @@ import (
 	"github.com/yuin/goldmark/v2/parser"
 )
 
-// MaxSize is the largest text that is parsed. Some inputs take time that grows faster than their size.
-const MaxSize = 256 << 10
-
 var commonMark = sync.OnceValue(func() parser.Parser { return parser.New() })
 
 // Escape makes one line literal.
@@ -49,7 +46,7 @@ func Contain(block string) string {
 		}
 	}
 	quoted := strings.Join(lines, "\n") + "\n"
-	if strings.ContainsAny(block, "<]") && (len(block) > MaxSize || isActive(quoted)) {
+	if strings.ContainsAny(block, "<]") && (len(block) > 256<<10 || NestsTooDeep(block) || isActive(quoted)) {
 		return Fence(block)
 	}
 	return quoted

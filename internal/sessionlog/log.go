@@ -19,22 +19,27 @@ import (
 // Log is one session's file, as it was when it was listed.
 type Log struct {
 	Session  string // the folder's name, since only the first event names it
-	Path     string
 	Size     int64
 	Modified time.Time
+
+	root string
+}
+
+// Path is worked out each time, since there may be very many logs.
+func (l Log) Path() string {
+	const separator = string(filepath.Separator)
+	return l.root + separator + l.Session + separator + "events.jsonl"
 }
 
 // Stat looks at the log of one session, and reports whether there is one.
 func Stat(home copilot.Home, session string) (Log, bool) { return stat(home.Sessions(), session) }
 
 func stat(root, session string) (Log, bool) {
-	const separator = string(filepath.Separator)
-	path := root + separator + session + separator + "events.jsonl"
-	info, err := os.Stat(path)
+	info, err := os.Stat(Log{Session: session, root: root}.Path())
 	if err != nil || !info.Mode().IsRegular() {
 		return Log{}, false
 	}
-	return Log{session, path, info.Size(), info.ModTime()}, true
+	return Log{session, info.Size(), info.ModTime(), root}, true
 }
 
 // List returns every log, in no order.
@@ -63,5 +68,5 @@ func List(home copilot.Home) ([]Log, error) {
 		})
 	}
 	workers.Wait()
-	return slices.DeleteFunc(logs, func(log Log) bool { return log.Path == "" }), nil
+	return slices.DeleteFunc(logs, func(log Log) bool { return log.root == "" }), nil
 }

@@ -31,8 +31,8 @@ type Home struct {
 
 const hookFile = `{"version":1,"hooks":{"preToolUse":[{"type":"command","bash":"gustlock hook preToolUse"}]}}` + "\n"
 
-// Empty makes a home in dir whose project is a repository with no commit.
-func Empty(t Failer, dir string) *Home {
+// Bare makes a home in dir whose project is an empty folder.
+func Bare(t Failer, dir string) *Home {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(dir)
 	if err != nil {
@@ -40,6 +40,16 @@ func Empty(t Failer, dir string) *Home {
 	}
 	h := &Home{Dir: filepath.Join(dir, "dev"), App: filepath.Join(dir, "dev", "app"), t: t, temp: filepath.Join(dir, "tmp")}
 	h.Write("~/../tmp/.keep", "")
+	if err := os.MkdirAll(h.App, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	return h
+}
+
+// Empty makes a home in dir whose project is a repository with no commit.
+func Empty(t Failer, dir string) *Home {
+	t.Helper()
+	h := Bare(t, dir)
 	h.Write("~/.gitconfig", "[user]\n\tname = dev\n\temail = dev@example.com\n")
 	h.Write(".gitignore", "node_modules/\ndist/\nbuild/\ncoverage/\n.next/\n.venv/\n__pycache__/\n.env\n*.log\n")
 	h.Git("init", "-q", "-b", "main")

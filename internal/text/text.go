@@ -90,15 +90,25 @@ func Suggest(name string, choices []string) string {
 func Nearest(name string, choices []string) (string, bool) {
 	best, bestDistance := "", len(name)/3+2
 	for _, choice := range choices {
-		if d := distance(strings.ToLower(Clip(name, 100)), strings.ToLower(choice)); d < min(bestDistance, len(choice)/2+1) {
+		if d := Distance(strings.ToLower(Clip(name, 100)), strings.ToLower(choice)); d < min(bestDistance, len(choice)/2+1) {
 			best, bestDistance = choice, d
 		}
 	}
 	return best, best != ""
 }
 
-// distance is Levenshtein's, in bytes.
-func distance(a, b string) int {
+// IsSwap reports two texts that differ only in the order of two neighbouring bytes.
+func IsSwap(a, b string) bool {
+	for i := 0; len(a) == len(b) && i < len(a)-1; i++ {
+		if a[i] != b[i] {
+			return a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:]
+		}
+	}
+	return false
+}
+
+// Distance is Levenshtein's, in bytes.
+func Distance(a, b string) int {
 	row := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j

@@ -102,7 +102,7 @@ func catchUp(ctx context.Context, store *history.Store, progress history.Progres
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
 	return store.CatchUp(ctx, func(done, total int64) {
 		if total > 16<<20 { // A long import would keep all the memory that it ever had. The limit is soft.
-			debug.SetMemoryLimit(20 << 20)
+			debug.SetMemoryLimit(23 << 20)
 		}
 		if progress != nil {
 			progress(done, total)

@@ -13,6 +13,7 @@ import (
 	"github.com/yuin/goldmark/v2/parser"
 
 	"github.com/gustlock/gustlock/internal/history"
+	"github.com/gustlock/gustlock/internal/markdown"
 )
 
 // node is an element, or text if it has no tag. The page builds its DOM from
@@ -29,7 +30,6 @@ type node struct {
 
 // Beyond these, Markdown takes far more time or room than its source, and is shown as plain text.
 const (
-	deepestNesting = 40
 	mostTableCells = 50_000
 	mostLinkBytes  = 4 * mostMarkdown
 )
@@ -53,12 +53,11 @@ func renderMarkdown(source string, terms history.Terms, keepBreaks bool) []node 
 func isCostlyToParse(source string) bool {
 	lines := strings.Count(source, "\n") + 1
 	for line := range strings.Lines(source) {
-		markers := line[:len(line)-len(strings.TrimLeft(line, "> \t-+*.)0123456789"))]
-		if strings.Count(markers, ">") > deepestNesting || len(strings.Fields(markers)) > 4*deepestNesting || strings.Count(line, "|")*lines > mostTableCells {
+		if strings.Count(line, "|")*lines > mostTableCells {
 			return true
 		}
 	}
-	return false
+	return markdown.NestsTooDeep(source)
 }
 
 type converter struct {
@@ -73,7 +72,7 @@ type converter struct {
 func (c *converter) children(parent ast.Node) (nodes []node) {
 	c.depth++
 	defer func() { c.depth-- }()
-	c.gaveUp = c.gaveUp || c.depth > deepestNesting
+	c.gaveUp = c.gaveUp || c.depth > markdown.MaxNesting
 	var run strings.Builder // The parser splits text at punctuation, and a match may span the pieces.
 	flush := func() {
 		nodes = append(nodes, c.marked(run.String())...)

@@ -1,0 +1,7 @@
+package lint
+
+import "github.com/gustlock/gustlock/internal/report"
+
+var extensionRules []*report.Rule
+
+func checkExtensions(*project) {}
