@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/killtree"
 	"github.com/gustlock/gustlock/internal/state"
 	"github.com/gustlock/gustlock/internal/text"
 )
@@ -43,7 +44,7 @@ func (c *checker) lint(ctx context.Context, j *job, top string, files []string) 
 	for _, variable := range j.env {
 		cmd.Env = append(cmd.Env, strings.Replace(variable, "=CACHE", "="+filepath.Join(string(state.OfCheckout(j.dir)), j.name), 1))
 	}
-	killWithChildren(cmd)
+	killtree.OnCancel(cmd)
 	err := cmd.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); ctx.Err() != nil {
 		return nil, errors.New("ran out of time, and was stopped")

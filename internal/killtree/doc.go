@@ -1,0 +1,2 @@
+// Package killtree stops a program together with all that it started.
+package killtree
