@@ -13,10 +13,16 @@ import (
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/report"
 	"github.com/gustlock/gustlock/lint"
+	"github.com/gustlock/gustlock/skillspec/gate"
 )
 
 type commands struct {
 	Lint    lintCommand      `cmd:"" help:"Find what Copilot would silently drop or misread."`
+	Verify  verifyCommand    `cmd:"" help:"Hold a dojo and its skills to the house rules."`
+	Index   indexCommand     `cmd:"" help:"Bring skills.md in step with the skills."`
+	New     newCommand       `cmd:"" help:"Start a skill that passes verify."`
+	Init    initCommand      `cmd:"" help:"Make a folder a dojo whose skills Copilot loads."`
+	Add     addCommand       `cmd:"" help:"Install one of the skills that are built in, or list them."`
 	Explain explainCommand   `cmd:"" help:"Say what a rule means, or list them all."`
 	Version kong.VersionFlag `help:"Print the version."`
 }
@@ -31,7 +37,7 @@ func Main(ctx context.Context, streams command.Streams, args []string) int {
 }
 
 // allRules lists those of every command.
-func allRules() []*report.Rule { return lint.Rules() }
+func allRules() []*report.Rule { return append(lint.Rules(), gate.Rules()...) }
 
 func workingDir() (string, error) {
 	dir, err := os.Getwd()
