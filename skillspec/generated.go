@@ -61,7 +61,13 @@ func (g Generated) Write() error {
 
 // ManifestNames returns the folders that a manifest lists.
 func ManifestNames(content string) []string {
-	return strings.FieldsFunc(strings.TrimPrefix(content, jsontext.BOM), func(r rune) bool { return r <= ' ' })
+	var names []string
+	for line := range strings.Lines(strings.TrimPrefix(content, jsontext.BOM)) {
+		if name := strings.TrimSpace(line); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Manifest lists the bundled skills: all but those that an agent made. One that cannot be parsed stays as it was.

@@ -1,8 +1,10 @@
 package skillspec
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/gustlock/gustlock/internal/diag"
 	"github.com/gustlock/gustlock/internal/document"
 	"github.com/gustlock/gustlock/internal/report"
 	"github.com/gustlock/gustlock/internal/text"
@@ -65,7 +67,7 @@ func (h House) checkKeys(skill *Shelved) {
 		case "mcp":
 			f.checkServers(h.HasServer)
 		default:
-			if !houseKeys.Has(key) && !foreignKeys.Has(key) {
+			if !houseKeys.Has(key) && !foreignKeys.Has(key) && !f.isReported() {
 				f.reportUnknown(houseKeys)
 			}
 		}
@@ -76,6 +78,12 @@ func (h House) checkKeys(skill *Shelved) {
 type field struct {
 	skill *Skill
 	document.Member
+}
+
+// isReported tells whether lint has found the key to be a misspelling of one of Copilot's.
+func (f field) isReported() bool {
+	line, column := diag.Position(f.skill.Content, f.Key.Offset)
+	return slices.ContainsFunc(f.skill.Findings, func(found *report.Finding) bool { return found.Line == line && found.Column == column })
 }
 
 func (f field) reportUnknown(known text.Words) {

@@ -50,11 +50,10 @@ func checkProse(skill *Skill, blocks []markdown.Block) {
 			if i == len(spans) || spans[i].Start > at {
 				continue
 			}
-			isAlone := use.after == "" || use.after[0] == '`' || !spans[i].IsCode
 			switch {
 			case banned && !spans[i].IsCode && !use.isInPath():
 				reportBanned(skill, at, word).Milder(diag.Warning)
-			case banned, namesPrograms && isAlone:
+			case banned, use.isAdvisedAgainst(), namesPrograms && !runVerbs.Has(use.previousWord()):
 			case spans[i].IsCode && use.isCommandInCode(), !spans[i].IsCode && use.isCommandInText():
 				skill.At(at, shellTool, "the prose names the shell's %q", word).
 					So("The model may run it on a system that lacks it.").Hint("name Copilot's %q, or put the command in a fenced block", instead)
@@ -69,10 +68,29 @@ type mention struct{ before, word, after string }
 const (
 	englishToo text.Words = "cat dir find head tail"
 	runVerbs   text.Words = "run runs running execute invoke"
-	useWords   text.Words = "use using via with through"
+	useWords   text.Words = "use using call via with through"
+	namesToo   text.Words = "dir find gh head tail"
 )
 
 func (m mention) mayBeCommand() bool { return m.isCommandInText() || m.isCommandInCode() }
+
+// isAdvisedAgainst reports a clause such as "not the shell's `cat`".
+func (m mention) isAdvisedAgainst() bool {
+	const reach = 120
+	against, previous := false, ""
+	for word := range strings.FieldsSeq(strings.ToLower(m.before[max(0, len(m.before)-reach):])) {
+		word = strings.Trim(word, "*_(")
+		switch {
+		case word == "":
+		case text.Words("not never don't avoid").Has(word), previous == "instead" && word == "of", previous == "rather" && word == "than":
+			against = true
+		case strings.IndexByte(".,;:|", word[len(word)-1]) >= 0 && !strings.HasSuffix(word, "`,"), word == "—", word == "but":
+			against = false
+		}
+		previous = word
+	}
+	return against
+}
 
 func (m mention) isInPath() bool {
 	return m.before != "" && strings.IndexByte(`/\._$@=`, m.before[len(m.before)-1]) >= 0 ||
@@ -104,8 +122,8 @@ func (m mention) isCommandInCode() bool {
 	if before == "" || m.after == "" || strings.IndexByte("`|;&(", before[len(before)-1]) < 0 && !text.Words("sudo xargs").Has(m.previousWord()) {
 		return false
 	}
-	if m.after[0] == '`' && strings.HasSuffix(before, "`") { // Alone, `head` or `dir` may as well name a field.
-		return m.word == "cat" || !englishToo.Has(m.word) || runVerbs.Has(m.previousWord()) || useWords.Has(m.previousWord())
+	if m.after[0] == '`' && strings.HasSuffix(before, "`") { // Alone, `head` may as well name a field, and `gh` a product.
+		return !namesToo.Has(m.word) || runVerbs.Has(m.previousWord()) || useWords.Has(m.previousWord())
 	}
 	return m.after[0] == '`' || m.after[0] == ' ' && !strings.HasPrefix(m.after, " =") && !strings.HasPrefix(m.after, " :=")
 }

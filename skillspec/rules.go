@@ -19,7 +19,7 @@ var (
 		Help: "tier, category, created_by, platforms and verifier take their values from fixed lists. tags and config are lists of text, and mcp has the lists required and optional.",
 	}
 	unknownKey = &report.Rule{
-		ID: "unknown-key", Severity: diag.Warning, Summary: "a key is known to neither the dojo, Copilot nor the open spec",
+		ID: "unknown-skill-key", Severity: diag.Warning, Summary: "a key is known to neither the dojo, Copilot nor the open spec",
 		Help: "Nothing reads it, so it is often a misspelling. Put data of your own under metadata.",
 	}
 	tierPlace = &report.Rule{
@@ -62,7 +62,7 @@ var (
 	shellTool = &report.Rule{
 		ID: "shell-tool", Severity: diag.Warning, Summary: "prose names a shell tool where Copilot has its own",
 		Help: "Shell tools differ between systems, and need approval. Name view, edit, create, grep, glob, web_fetch or web_search. " +
-			`Fenced blocks, the list of prerequisites and ordinary English, as in "find the cause", do not count.`,
+			`Fenced blocks, the list of prerequisites, advice against a tool and ordinary English, as in "find the cause", do not count.`,
 	}
 	unknownFolder = &report.Rule{
 		ID: "unknown-folder", Severity: diag.Warning, Summary: "a skill has a folder that the dojo does not know",
