@@ -49,6 +49,8 @@ lint:
 	@test -x "$(GOLANGCI_LINT)$(EXE)" || \
 		GOBIN="$(dir $(GOLANGCI_LINT))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 	"$(GOLANGCI_LINT)" run ./...
+	go run ./cmd/skillspec verify --check
+	go run ./cmd/skillspec lint --check
 
 FUZZTIME ?= 30s
 fuzz:

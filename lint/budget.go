@@ -29,7 +29,7 @@ func (s shelved) listedSize() int {
 // checkBudget looks at what a session at the project's root would list.
 func checkBudget(p *project, skills []shelved) {
 	skills = slices.DeleteFunc(skills, func(s shelved) bool { return !s.isListed || s.source == "" || s.scope != p.Root })
-	slices.SortFunc(skills, func(a, b shelved) int { return cmp.Or(cmp.Compare(b.source, a.source), cmp.Compare(a.name, b.name)) }) // "custom" comes last.
+	slices.SortFunc(skills, func(a, b shelved) int { return cmp.Compare(a.name, b.name) })
 	used := 0
 	for i, skill := range skills {
 		if used += skill.listedSize(); used <= skillListBudget {

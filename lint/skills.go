@@ -79,7 +79,7 @@ func (s *skillSearch) shelves() []shelf {
 		}
 	}
 	for _, dir := range s.configured("skillDirectories") {
-		shelves = append(shelves, shelf{dir, "custom", s.Root})
+		shelves = append(shelves, shelf{dir, shelves[0].source, s.Root})
 	}
 	for _, plugin := range s.plugins {
 		for _, dir := range plugin.folders("skills") {

@@ -28,13 +28,13 @@ func ParseYAML(content string) (*Node, *SyntaxError) {
 
 func parseYAML(content string, start, end int) (*Node, *SyntaxError) {
 	r := &yamlReader{source: content[start:end], base: start}
-	if !utf8.ValidString(r.source) { // Copilot reads a sign for each such byte. One of the same size keeps the offsets.
+	if !utf8.ValidString(r.source) { // Copilot reads a sign for each such byte. A letter keeps the offsets.
 		r.source = strings.Map(func(c rune) rune {
 			if c == utf8.RuneError {
-				return '?'
+				return 'x'
 			}
 			return c
-		}, strings.ReplaceAll(r.source, "\uFFFD", "???"))
+		}, strings.ReplaceAll(r.source, "\uFFFD", "xxx"))
 	}
 	if at := strings.IndexFunc(r.source, isForbidden); at >= 0 {
 		return nil, syntaxErrorf(start+at, "control characters are not allowed")
@@ -153,6 +153,9 @@ func (r *yamlReader) convert(from *yaml.Node, depth int) *Node {
 		seen := make(map[string]bool, len(from.Content)/2)
 		for pair := range slices.Chunk(from.Content, 2) {
 			key := r.convert(pair[0], depth+1)
+			if key.kind == Null && key.text == "" { // YAML 1.2 allows it, and Copilot does not.
+				return r.fail(key, "there is no key before the colon")
+			}
 			name := string(rune('0'+key.kind)) + key.text
 			if seen[name] && key.kind < List {
 				return r.fail(key, "the key %s is set twice", text.Quote(key.text))
@@ -171,6 +174,7 @@ func (r *yamlReader) scalar(n *Node, from *yaml.Node) {
 	if n.Plain && strings.HasPrefix(r.source[n.Offset-r.base:], n.text) {
 		n.End = n.Offset + len(n.text)
 	}
+	r.refuseTabs(n, from)
 	tagged := from.Style&yaml.TaggedStyle != 0 && strings.HasPrefix(from.Tag, "!!")
 	if tagged && text.Words("!!int !!float !!bool !!null").Has(from.Tag) || !tagged && n.Plain {
 		n.kind = kindOf(n.text)
@@ -180,6 +184,25 @@ func (r *yamlReader) scalar(n *Node, from *yaml.Node) {
 	}
 	if whole, ok := new(big.Int).SetString(n.text, 0); ok && !whole.IsInt64() && !whole.IsUint64() && whole.BitLen() <= 128 {
 		r.fail(n, "the number is too large; put it in quotes")
+	}
+}
+
+// refuseTabs finds two that the library allows and Copilot does not: one that starts a block, and one on a blank line after a plain value.
+func (r *yamlReader) refuseTabs(n *Node, from *yaml.Node) {
+	tab := -1
+	if from.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
+		header, block, _ := strings.Cut(r.source[n.Offset-r.base:], "\n")
+		if first := strings.TrimLeft(block, " \r\n"); strings.HasPrefix(first, "\t") && !strings.ContainsAny(header[:min(len(header), 3)], "123456789") {
+			tab = r.base + len(r.source) - len(first)
+		}
+	} else if n.End > n.Offset {
+		rest := r.source[n.End-r.base:]
+		if at := strings.Index(rest[:len(rest)-len(strings.TrimLeft(rest, " \t\r\n"))], "\n\t"); at >= 0 {
+			tab = n.End + at + 1
+		}
+	}
+	if tab >= 0 {
+		r.fail(&Node{Offset: tab}, "a tab stands where indentation is expected")
 	}
 }
 
