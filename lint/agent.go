@@ -74,7 +74,7 @@ func checkAgentKeys(file *report.File, root *document.Node) (meantKeys []string)
 		}
 		meantKeys = append(meantKeys, meant)
 		var found *report.Finding
-		if len(spec.Named("agent.schema.json#/properties/"+meant).Check(member.Value)) == 0 {
+		if fitsAgentKey(meant, member.Value) {
 			found = reportMisspelt(file, member.Key, meant)
 		} else { // With the key alone mended, the value would have the agent dropped.
 			found = file.At(member.Key.Offset, misspeltKey, "Copilot does not know the key %s", text.Quote(member.Key.Text())).
@@ -88,6 +88,10 @@ func checkAgentKeys(file *report.File, root *document.Node) (meantKeys []string)
 		}
 	}
 	return meantKeys
+}
+
+func fitsAgentKey(key string, value *document.Node) bool {
+	return len(spec.Named("agent.schema.json#/properties/"+key).Check(value)) == 0
 }
 
 // checkToolLimits reports the keys by which skills and other programs limit tools.
@@ -107,7 +111,7 @@ func checkToolLimits(file *report.File, root *document.Node) {
 			So(everyTool).Hint(`list what the agent may use under "tools"`)
 		if isLimited {
 			found.Milder(diag.Warning).So(`It is ignored, and "tools" alone counts.`)
-		} else if tools == nil && meant == "allowed-tools" {
+		} else if tools == nil && meant == "allowed-tools" && fitsAgentKey("tools", member.Value) {
 			written{key, member.Key.Offset, strings.HasPrefix(file.Content[member.Key.Offset:], key)}.suggest(found, "tools")
 		}
 	}

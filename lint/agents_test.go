@@ -63,6 +63,7 @@ var agentContents = []struct{ name, content, want, says, fixed string }{
 	{name: "own server as a tool", content: agentWith("tools: [red]\nmcp-servers: {red: {command: x, args: [], tools: []}}")},
 	{name: "tool", content: agentWith("tool: [read]"), want: "error misspelt-key", says: "every tool", fixed: agentWith("tools: [read]")},
 	{name: "allowed-tools", content: agentWith("allowed-tools: read"), want: "error agent-unrestricted", fixed: agentWith("tools: read")},
+	{name: "allowed-tools, empty", content: agentWith("allowed-tools:"), want: "error agent-unrestricted", fixed: agentWith("allowed-tools:")},
 	{name: "disallowedTools", content: agentWith("disallowedTools: Bash"), want: "error agent-unrestricted", fixed: agentWith("disallowedTools: Bash")},
 	{name: "disallowedTools beside tools", content: agentWith("tools: read\ndisallowedTools: Bash"), want: "warning agent-unrestricted"},
 	{name: "spaces", content: agentWith("tools: read search"), want: "error agent-tool", fixed: agentWith("tools: read, search")},
