@@ -28,13 +28,13 @@ func ParseYAML(content string) (*Node, *SyntaxError) {
 
 func parseYAML(content string, start, end int) (*Node, *SyntaxError) {
 	r := &yamlReader{source: content[start:end], base: start}
-	if !utf8.ValidString(r.source) { // Copilot reads a sign for each such byte. A letter keeps the offsets.
+	if !utf8.ValidString(r.source) { // Copilot reads a sign for each such byte. One of a single byte keeps the offsets.
 		r.source = strings.Map(func(c rune) rune {
 			if c == utf8.RuneError {
-				return 'x'
+				return '$'
 			}
 			return c
-		}, strings.ReplaceAll(r.source, "\uFFFD", "xxx"))
+		}, strings.ReplaceAll(r.source, "\uFFFD", "$$$"))
 	}
 	if at := strings.IndexFunc(r.source, isForbidden); at >= 0 {
 		return nil, syntaxErrorf(start+at, "control characters are not allowed")
