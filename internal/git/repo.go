@@ -66,6 +66,18 @@ func (r *Repo) Main() string {
 	return r.Root
 }
 
+// MainCheckout is [Repo.Main] for the checkout at root, which may be gone or be a mere folder.
+func MainCheckout(root string) string {
+	if repo := Open(root); repo != nil {
+		return fspath.Real(repo.Main())
+	}
+	// Copilot's /worktree puts one beside its checkout, and other tools within.
+	if main, _, ok := strings.Cut(root, ".worktrees/"); ok && (!strings.HasSuffix(main, "/") || Open(fspath.Clean(main)) != nil) {
+		return fspath.Clean(main)
+	}
+	return root
+}
+
 // IsSame reports another checkout of the same repository, or r itself.
 func (r *Repo) IsSame(other *Repo) bool {
 	return r.CommonDir == other.CommonDir || fspath.Real(r.CommonDir) == fspath.Real(other.CommonDir)

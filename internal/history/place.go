@@ -24,15 +24,8 @@ func placeIn(root, dir, branch string) Place {
 	if place.Project == "" {
 		place.Project = place.Dir
 	}
-	if !fspath.IsAbs(place.Project) {
-		return place
-	}
-	place.Project = fspath.Real(place.Project)
-	if repo := git.Open(place.Project); repo != nil {
-		place.Project = fspath.Real(repo.Main())
-	} else if main, _, ok := strings.Cut(place.Project, ".worktrees/"); ok && (!strings.HasSuffix(main, "/") || git.Open(fspath.Clean(main)) != nil) {
-		// The worktree is gone from beside its checkout, where /worktree puts it, or from within.
-		place.Project = fspath.Clean(main)
+	if fspath.IsAbs(place.Project) {
+		place.Project = git.MainCheckout(fspath.Real(place.Project))
 	}
 	return place
 }

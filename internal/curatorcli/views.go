@@ -1,0 +1,69 @@
+package curatorcli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"text/tabwriter"
+
+	"github.com/gustlock/gustlock/internal/text"
+	"github.com/gustlock/gustlock/skillspec/curator"
+)
+
+type statusCommand struct {
+	Name string `arg:"" optional:"" help:"One skill's folder."`
+	JSON bool   `help:"Print JSON."`
+}
+
+func (*statusCommand) Help() string { return example("curator status --root .github/skills") }
+
+func (v *statusCommand) Run(ctx context.Context, a *app) error {
+	return a.with(false, func(c *curator.Curator) error {
+		statuses, err := c.Statuses(ctx, v.Name)
+		if err != nil {
+			return err
+		}
+		if v.JSON {
+			return a.PrintJSON(statuses)
+		}
+		table := tabwriter.NewWriter(a.Stdout, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "SKILL\tSTATE\tUSES\tLESSONS\tLAST USED\tNEXT")
+		for _, s := range statuses {
+			fmt.Fprintf(table, "%s\t%s\t%4d\t%7d\t%s\t%s\n", text.Printable(s.Name), s.State, s.Uses, s.Lessons, s.LastUse(), s.Outlook())
+		}
+		return table.Flush()
+	})
+}
+
+type reportCommand struct{}
+
+func (*reportCommand) Help() string { return example("curator report > skills-report.md") }
+
+func (*reportCommand) Run(ctx context.Context, a *app) error {
+	return a.with(false, func(c *curator.Curator) error { return c.Report(ctx) })
+}
+
+type scheduleCommand struct {
+	For string `arg:"" optional:"" enum:"cron,systemd,launchd,windows," default:"" help:"cron, systemd, launchd or windows. The default goes by this system."`
+}
+
+func (*scheduleCommand) Help() string {
+	return "It installs nothing. Put thresholds into .dojo/curator.env, since a scheduler\nhas none of your variables.\n\n" + example("curator schedule systemd")
+}
+
+func (v *scheduleCommand) Run(a *app) error {
+	if v.For == "" {
+		v.For = map[string]string{"darwin": "launchd", "windows": "windows"}[runtime.GOOS]
+	}
+	return a.with(false, func(c *curator.Curator) error {
+		program, err := os.Executable()
+		if err != nil {
+			return err
+		}
+		entry, err := curator.Job{Program: program, Root: filepath.FromSlash(string(c.Root)), CopilotHome: string(c.Home)}.Schedule(v.For)
+		fmt.Fprint(a.Stdout, entry)
+		return err
+	})
+}
