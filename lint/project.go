@@ -214,6 +214,7 @@ func inParallel(count int, work func(i int)) {
 type plugin struct {
 	root     string
 	manifest string
+	fields   *document.Node // of the manifest; nil if it cannot be parsed
 }
 
 // manifestFolders are where a plugin's manifest is looked for, in order.
