@@ -65,7 +65,9 @@ func joinsSession(file string) bool {
 	return strings.Contains(content, "joinSession") || strings.Contains(content, "@github/copilot-sdk/extension")
 }
 
-func isModule(name string) bool { return text.Words(".mjs .js .cjs .ts .mts").Has(strings.ToLower(path.Ext(name))) }
+func isModule(name string) bool {
+	return text.Words(".mjs .js .cjs .ts .mts").Has(strings.ToLower(path.Ext(name)))
+}
 
 // checkExtensionShelf returns how many extensions Copilot finds there.
 func (p *project) checkExtensionShelf(shelf string) (count int) {

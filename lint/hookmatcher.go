@@ -17,8 +17,10 @@ var hookMatcher = &report.Rule{
 		`"*" and names such as Bash work only under an event in PascalCase, such as PreToolUse.`,
 }
 
-// hookTools pairs each built-in tool with the name that it also has under an event in PascalCase.
-var hookTools = [][2]string{
+// hookTool is a built-in tool, with the name that it has under an event in PascalCase.
+type hookTool struct{ own, pascal string }
+
+var hookTools = []hookTool{
 	{"bash", "Bash"}, {"powershell", "Bash"}, {"view", "Read"}, {"create", "Write"}, {"edit", "Edit"}, {"apply_patch", "Edit"},
 	{"grep", "Grep"}, {"rg", "Grep"}, {"glob", "Glob"}, {"task", "Agent"},
 }
@@ -56,18 +58,24 @@ func (c *hookCheck) checkToolNames(node *document.Node) {
 		return
 	}
 	pattern := strings.Trim(node.Str(), "^()$")
+	// In PascalCase a plain list may use either name, but a regular expression sees only the second.
+	isPlain := pattern == node.Str()
 	var meant []string
 	for _, name := range strings.FieldsFunc(pattern, func(r rune) bool { return strings.ContainsRune("|, ", r) }) {
-		i := slices.IndexFunc(hookTools, func(tool [2]string) bool { return strings.EqualFold(name, tool[0]) || strings.EqualFold(name, tool[1]) })
+		i := slices.IndexFunc(hookTools, func(tool hookTool) bool {
+			return strings.EqualFold(name, tool.own) || strings.EqualFold(name, tool.pascal)
+		})
 		if i < 0 {
 			return
 		}
-		if isRight := name == hookTools[i][0] || c.isPascal && name == hookTools[i][1]; !isRight {
-			name = hookTools[i][0]
-		} else if slices.Contains(strings.Split(pattern, "|"), name) {
+		right := hookTools[i].own
+		if c.isPascal && (!isPlain || name != right) {
+			right = hookTools[i].pascal
+		}
+		if name == right && slices.Contains(strings.Split(pattern, "|"), name) {
 			return
 		}
-		meant = append(meant, name)
+		meant = append(meant, right)
 	}
 	if len(meant) > 0 {
 		c.file.At(node.Offset, hookMatcher, "%s matches no tool", text.Quote(node.Str())).So("The hook never runs, and nothing says so.").Hint("did you mean %q?", strings.Join(meant, "|"))

@@ -75,11 +75,14 @@ func checkHooks(p *project) {
 	}
 	for _, file := range p.named(func(name string) bool { return text.Words(".json .jsonc .json5").Has(strings.ToLower(path.Ext(name))) }) {
 		rel := strings.ToLower(p.rel(file))
+		if !strings.Contains(rel, "hook") || seen[fspath.Real(file)] {
+			continue
+		}
+		root, isPublished := peekJSON(file), strings.HasPrefix(rel, "hooks/") && !p.User && !p.isPluginHookPlace(file)
 		switch {
-		case !strings.Contains(rel, "hook") || seen[fspath.Real(file)] || !hasHooks(peekJSON(file)):
-		case strings.HasPrefix(rel, "hooks/") && !p.User && p.pluginAround(file) == nil:
+		case isPublished && (hasHooks(root) || root == nil && path.Base(file) == "hooks.json"):
 			add(file, hookSource{})
-		default:
+		case hasHooks(root):
 			p.reportStrayHooks(file)
 		}
 	}
@@ -96,15 +99,19 @@ func hasEvents(object *document.Node) bool {
 	})
 }
 
+func (p *project) isPluginHookPlace(file string) bool {
+	pl := p.pluginAround(file)
+	return pl != nil && slices.Contains(hookPlaces, strings.TrimPrefix(file, pl.root+"/"))
+}
+
 func (p *project) reportStrayHooks(file string) {
 	folder, shown := p.hookFolder()
-	pl := p.pluginAround(file)
 	switch {
 	case p.isSample(file):
 	case fspath.Within(file, folder):
 		p.about(file).Report(misplaced, "Copilot reads only files whose names end in .json, and nothing whose name starts with a dot").So("These hooks never run.").Hint("rename it")
-	case pl != nil && slices.Contains(hookPlaces, strings.TrimPrefix(file, pl.root+"/")):
-		p.reportUnreadInPlugin(*pl, file, "hooks")
+	case p.isPluginHookPlace(file):
+		p.reportUnreadInPlugin(*p.pluginAround(file), file, "hooks")
 	case p.isNearMiss(file) || p.User || strings.Contains(file, "/.github/hooks/"):
 		p.reportMisplaced(file, shown)
 	}
@@ -136,7 +143,9 @@ func (p *project) checkHookFile(abs string, source hookSource) {
 func reportNoHooks(file jsonFile, source hookSource) {
 	root := file.root
 	found := file.At(root.Offset, badValue, `the file has no "hooks"`)
-	isEntry := func(n *document.Node) bool { return slices.ContainsFunc(scriptKeys, func(key string) bool { return n.Get(key) != nil }) }
+	isEntry := func(n *document.Node) bool {
+		return slices.ContainsFunc(scriptKeys, func(key string) bool { return n.Get(key) != nil })
+	}
 	if source.pluginRoot != "" || root.Get("version").Kind() == document.Number || hasEvents(root) || isEntry(root) || slices.ContainsFunc(root.Items(), isEntry) {
 		found.So(hookFileDropped).Hint(`write {"version": 1, "hooks": {"EVENT": [ENTRY]}}`)
 		return

@@ -128,6 +128,8 @@ func (r *launchReader) words(args []*syntax.Word) (words []string) {
 			switch n := node.(type) {
 			case *syntax.ParamExp:
 				isKnown = isKnown && n.Param != nil && r.variables[n.Param.Value] != ""
+			case *syntax.Lit:
+				isKnown = isKnown && !strings.ContainsAny(n.Value, `*?[{\`)
 			case *syntax.ProcSubst, *syntax.ArithmExp, *syntax.ExtGlob:
 				isKnown = false
 			}
@@ -137,7 +139,7 @@ func (r *launchReader) words(args []*syntax.Word) (words []string) {
 			break
 		}
 		word, err := expand.Literal(config, arg)
-		if err != nil || strings.ContainsAny(word, `*?[{\`) || strings.HasPrefix(word, "~") {
+		if err != nil || strings.HasPrefix(word, "~") {
 			break
 		}
 		words = append(words, word)

@@ -29,7 +29,9 @@ func checkMCP(p *project) {
 		}
 	}
 	var strays []string
-	for _, file := range p.named(func(name string) bool { return strings.Contains(strings.ToLower(name), "mcp") && strings.Contains(name, ".json") }) {
+	for _, file := range p.named(func(name string) bool {
+		return strings.Contains(strings.ToLower(name), "mcp") && strings.Contains(name, ".json")
+	}) {
 		isInGitHub := strings.HasSuffix(file, "/.github/mcp.json")
 		pl := p.pluginAround(file)
 		switch {
@@ -119,7 +121,7 @@ func (p *project) checkMCPFile(abs string, reader dialect) {
 		servers, isBare = findUnwrapped(file)
 	}
 	if pl := p.pluginAround(abs); pl != nil && pl.isPortable() && abs == pl.root+"/mcp.json" && file.root.Get("$schema") == nil {
-		file.At(file.root.Offset, badValue, `the file has no "$schema"`).So(mcpFileDropped).Hint(`add "$schema": "https://agent-plugins.org/schemas/1.0.0/mcp.schema.json"`)
+		file.At(file.root.Offset, badValue, `the file has no "$schema"`).So(mcpFileDropped).Hint(`add "$schema": %q`, portableMCPSchema)
 	}
 	switch {
 	case servers.Kind() != document.Object:

@@ -100,7 +100,7 @@ func checkServerURL(file jsonFile, node *document.Node) {
 		authority, _, _ := strings.Cut(rest, "/")
 		address = strings.TrimSuffix(address, rest) + strings.NewReplacer("${", "x", ":-", "x", "{", "x", "}", "x").Replace(authority)
 	}
-	if parsed, err := url.Parse(address); err == nil && parsed.Scheme != "" {
+	if parsed, err := url.Parse(address); err == nil && parsed.Scheme != "" && parsed.Host+parsed.Opaque != "" {
 		return
 	}
 	found := file.At(node.Offset, badValue, `"url" is not a whole address`).So(serverDropped).Hint("start it with https://")

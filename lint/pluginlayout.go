@@ -13,6 +13,8 @@ import (
 // portableFolder holds what is Copilot's own in a plugin that follows agent-plugins.org.
 const portableFolder = "com.github.copilot"
 
+const portableMCPSchema = "https://agent-plugins.org/schemas/1.0.0/mcp.schema.json"
+
 // The places where a plugin of either kind may have such a file.
 var (
 	hookPlaces = []string{"hooks.json", "hooks/hooks.json", portableFolder + "/hooks/hooks.json"}
@@ -61,7 +63,7 @@ func (p *project) isAgentPlugin(pl plugin) bool {
 		return slices.ContainsFunc(pl.fields.Members(), func(m document.Member) bool { return keys.Has(m.Key.Text()) })
 	}
 	if schema := pl.fields.Get("$schema").Str(); schema != "" {
-		return pl.isPortable() || strings.Contains(schema, "claude") || strings.Contains(schema, "copilot") || strings.Contains(schema, "gustlock")
+		return pl.isPortable() || strings.Contains(schema, "claude") || strings.Contains(schema, "copilot") || strings.HasSuffix(schema, "spec/plugin.schema.json")
 	}
 	if sets("id main entry type api info") {
 		return false
@@ -161,7 +163,10 @@ func (p *project) pluginFile(pl plugin, key string) string {
 func (p *project) reportUnreadInPlugin(pl plugin, file, key string) {
 	switch read := p.pluginFile(pl, key); {
 	case read == "" && (pl.isPortable() || pl.fields.Get(key) == nil):
-		p.reportMisplaced(file, p.rel(pl.root+"/"+pl.places(key)[0]))
+		found := p.reportMisplaced(file, p.rel(pl.root+"/"+pl.places(key)[0]))
+		if pl.isPortable() && key == "mcpServers" {
+			found.Hint(`beside the $schema of agent-plugins.org, call it mcp.json and give it "$schema": %q`, portableMCPSchema)
+		}
 	case read != "" && !pl.isPortable() && !pl.isForClaude():
 		p.about(file).Report(shadowed, "the plugin has %s too", p.rel(read)).So("Copilot reads only that one.").Hint("merge the two")
 	}
