@@ -23,10 +23,9 @@ var (
 	extensionRules = []*report.Rule{extensionFile}
 )
 
-const (
-	extensionEntries text.Words = "extension.mjs extension.js extension.cjs"
-	extensionUnseen             = "Copilot never starts this extension, and says nothing."
-)
+const extensionEntries text.Words = "extension.mjs extension.js extension.cjs"
+
+const extensionUnseen = "Copilot never starts this extension, and says nothing."
 
 func checkExtensions(p *project) {
 	home, shown := p.Root+"/.github/extensions", ".github/extensions"
