@@ -8,6 +8,7 @@ import (
 
 	"github.com/gustlock/gustlock/internal/diag"
 	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/parallel"
 	"github.com/gustlock/gustlock/internal/report"
 	"github.com/gustlock/gustlock/internal/text"
 )
@@ -53,7 +54,7 @@ func checkAgents(p *project) {
 	found = append(found, g.strays(found)...)
 
 	agents, servers := make([]agent, len(found)), configuredServerNames(p)
-	inParallel(len(found), func(i int) {
+	parallel.Each(len(found), func(i int) {
 		agents[i].gathered = found[i]
 		if !strings.HasSuffix(found[i].path, ".md") {
 			checkAgentFileName(p, found[i].path)

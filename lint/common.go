@@ -3,6 +3,7 @@ package lint
 import (
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/gustlock/gustlock/internal/diag"
@@ -89,14 +90,22 @@ func reportViolation(file *report.File, v spec.Violation) *report.Finding {
 
 // misspelling returns the known key that an unknown one was meant to be, unless that is set as well.
 func misspelling(object *document.Node, key string, known []string) (string, bool) {
-	bare := strings.NewReplacer("-", "", "_", "", " ", "")
 	if slices.Contains(known, key) {
 		return "", false
 	}
+	bare := func(s string) string {
+		return strings.Map(func(r rune) rune {
+			if r == '-' || r == '_' || r == ' ' {
+				return -1
+			}
+			return unicode.ToLower(r)
+		}, s)
+	}
+	a := bare(key)
 	for _, candidate := range known {
-		a, b := strings.ToLower(bare.Replace(key)), strings.ToLower(bare.Replace(candidate))
+		b := bare(candidate)
 		// Short keys that differ by a letter are often different words, as name and game are.
-		isNear := a == b || a+"s" == b || a == b+"s" || len(b) >= 5 && text.Distance(a, b) <= min(len(b)/5, 2) || text.IsSwap(a, b)
+		isNear := a == b || a+"s" == b || a == b+"s" || len(b) >= 5 && len(a) <= len(b)+2 && len(b) <= len(a)+2 && text.Distance(a, b) <= min(len(b)/5, 2) || text.IsSwap(a, b)
 		if isNear && object.Get(candidate) == nil {
 			return candidate, true
 		}

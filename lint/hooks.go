@@ -8,6 +8,7 @@ import (
 	"github.com/gustlock/gustlock/internal/diag"
 	"github.com/gustlock/gustlock/internal/document"
 	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/parallel"
 	"github.com/gustlock/gustlock/internal/report"
 	"github.com/gustlock/gustlock/internal/text"
 	"github.com/gustlock/gustlock/spec"
@@ -86,7 +87,7 @@ func checkHooks(p *project) {
 			p.reportStrayHooks(file)
 		}
 	}
-	inParallel(len(paths), func(i int) { p.checkHookFile(paths[i], sources[paths[i]]) })
+	parallel.Each(len(paths), func(i int) { p.checkHookFile(paths[i], sources[paths[i]]) })
 }
 
 // hasHooks tells a hook file from other JSON.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gustlock/gustlock/internal/diag"
 	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/parallel"
 	"github.com/gustlock/gustlock/internal/report"
 	"github.com/gustlock/gustlock/internal/smallfile"
 	"github.com/gustlock/gustlock/internal/text"
@@ -36,7 +37,7 @@ func checkInstructions(p *project) {
 	}
 	found = append(found, g.collection()...)
 	found = append(found, g.strays(found)...)
-	inParallel(len(found), func(i int) {
+	parallel.Each(len(found), func(i int) {
 		switch f := found[i]; {
 		case !p.wants(f.path):
 		case !g.isMarked(f.path) && f.source != claudeRules:

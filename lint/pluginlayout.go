@@ -7,6 +7,7 @@ import (
 
 	"github.com/gustlock/gustlock/internal/document"
 	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/parallel"
 	"github.com/gustlock/gustlock/internal/text"
 )
 
@@ -43,7 +44,7 @@ func findPlugins(p *project) []plugin {
 			seen[root], plugins = true, append(plugins, plugin{root: root})
 		}
 	}
-	inParallel(len(plugins), func(i int) {
+	parallel.Each(len(plugins), func(i int) {
 		pl := &plugins[i]
 		for _, folder := range manifestFolders {
 			if rel := path.Join(folder, "plugin.json"); p.has(pl.root, rel) {

@@ -8,6 +8,7 @@ import (
 	"github.com/gustlock/gustlock/internal/diag"
 	"github.com/gustlock/gustlock/internal/document"
 	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/parallel"
 	"github.com/gustlock/gustlock/internal/report"
 	"github.com/gustlock/gustlock/internal/text"
 	"github.com/gustlock/gustlock/spec"
@@ -31,7 +32,7 @@ const (
 )
 
 func checkPlugins(p *project) {
-	inParallel(len(p.plugins), func(i int) { p.checkPlugin(p.plugins[i]) })
+	parallel.Each(len(p.plugins), func(i int) { p.checkPlugin(p.plugins[i]) })
 	checkMarketplaces(p)
 	if rel := ".github/plugin.json"; p.has(p.Root, rel) && peekJSON(p.Root+"/"+rel).Get("name") != nil {
 		p.reportMisplaced(p.Root+"/"+rel, ".github/plugin/plugin.json")

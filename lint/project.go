@@ -2,15 +2,14 @@ package lint
 
 import (
 	"context"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/gustlock/gustlock/internal/document"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
+	"github.com/gustlock/gustlock/internal/parallel"
 	"github.com/gustlock/gustlock/internal/report"
 	"github.com/gustlock/gustlock/internal/smallfile"
 	"github.com/gustlock/gustlock/internal/text"
@@ -45,7 +44,7 @@ func newProject(target Target) *project {
 	}
 	// Level by level, so that both cores read folders.
 	for level := []string{p.Root}; len(level) > 0; {
-		inParallel(len(level), func(i int) { p.list(level[i]) })
+		parallel.Each(len(level), func(i int) { p.list(level[i]) })
 		var next []string
 		for _, dir := range level {
 			next = p.survey(dir, next)
@@ -194,20 +193,6 @@ func (p *project) isReadAnyway(abs string) bool {
 
 func (p *project) wasNamed(abs string) bool {
 	return slices.ContainsFunc(p.Paths, func(wanted string) bool { return wanted != p.Root && fspath.Within(abs, wanted) })
-}
-
-// inParallel calls work for each index, on all cores.
-func inParallel(count int, work func(i int)) {
-	var next atomic.Int64
-	var running sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), count) {
-		running.Go(func() {
-			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
-				work(i)
-			}
-		})
-	}
-	running.Wait()
 }
 
 // plugin is a folder with a manifest, which need not be valid.

@@ -9,6 +9,7 @@ import (
 	"github.com/gustlock/gustlock/internal/diag"
 	"github.com/gustlock/gustlock/internal/document"
 	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/parallel"
 	"github.com/gustlock/gustlock/internal/report"
 	"github.com/gustlock/gustlock/internal/smallfile"
 	"github.com/gustlock/gustlock/internal/text"
@@ -62,7 +63,7 @@ func checkSkills(p *project) {
 	}
 	s.searchCollections()
 	s.searchStrays()
-	inParallel(len(s.found), func(i int) { s.check(&s.found[i]) })
+	parallel.Each(len(s.found), func(i int) { s.check(&s.found[i]) })
 	checkBudget(p, reportShadowed(p, s.found))
 	checkCommands(p)
 }

@@ -47,7 +47,7 @@ func TestSkillFrontmatter(t *testing.T) {
 		mended("name: sort"+d+"\nuser-invocable: \"No\"", "error bad-value", "", "name: sort"+d+"\nuser-invocable: false"),
 		kept("name: sort"+d+"\nallowed-tools: [view, 1]", "error bad-value", `:5:23: an item of "allowed-tools" must be text, but it is the number 1`),
 		mended("name: sort"+d+"\nuser-invokable: false", "error misspelt-key", "", "name: sort"+d+"\nuser-invocable: false"),
-		mended("Name: sort\ndescripton: Sorts.", "error misspelt-key, error misspelt-key", "", n+"description: Sorts."),
+		mended("Name: sort\ndescrption: Sorts.", "error misspelt-key, error misspelt-key", "", n+"description: Sorts."),
 		kept("name: sort"+d+"\ntier: core\ngame: x\ndescriptions: [a]\nallowed-tools: [nonsense]\nmetadata: {a: 1}", "", ""),
 		mended("name: Sort"+d, "error skill-name", "Copilot loads it, but", "name: sort"+d),
 		kept("name: order"+d, "error skill-name", `is not the folder's, "sort"`),
@@ -108,8 +108,8 @@ func TestSkillLinks(t *testing.T) {
 		{name: "fine", files: with("[a](references/Guide%20one.md#top) [b](<./references/Guide one.md> 'title') [c](run(1).sh) [d](references/) [e](../../../README.md?plain=1)" +
 			" [f](https://example.com/x) [g](#top) [h](mailto:a@example.com) [i](/abs) [j]({file}.md) [k](url)")},
 		{name: "not prose", files: with("`[a](gone)`\n\n```\n[b](gone)\n```\n\n    [c](gone)\n\n<!-- [d](gone) -->\n\nx[0]: gone")},
-		{name: "gone", files: with("é [a](gone.md) ![b](refernces) [c][d]\n\n[d]: README.md"), want: "error broken-link, error broken-link, error broken-link", says: `:6:7: the link to "gone.md"`},
-		{name: "nearly", files: with("[b](refernces)"), want: "error broken-link", says: `did you mean "references"?`},
+		{name: "gone", files: with("é [a](gone.md) ![b](refrenc_s) [c][d]\n\n[d]: README.md"), want: "error broken-link, error broken-link, error broken-link", says: `:6:7: the link to "gone.md"`},
+		{name: "nearly", files: with("[b](refrenc_s)"), want: "error broken-link", says: `did you mean "references"?`},
 		{"letter case", with("[a](<./References/guide one.md#top>)"), "error broken-link", "", files{oneSkill: skillText("sort") + "[a](<./references/Guide one.md#top>)"}},
 	})
 }

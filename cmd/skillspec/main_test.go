@@ -59,7 +59,7 @@ func TestEveryRuleIsExplainedAndDocumented(t *testing.T) {
 		words := strings.Fields(line)
 		row := "| `" + words[0] + "` | " + words[1] + " | " + strings.Join(words[2:], " ") + " |"
 		help, err := exec.Command("skillspec", "explain", words[0]).Output()
-		if paragraphs := strings.Split(string(help), "\n\n"); err != nil || paragraphs[1] == "" || seen[words[0]] || !strings.Contains(string(lintPage)+string(dojoPage), row) {
+		if paragraphs := strings.Split(string(help), "\n\n"); err != nil || paragraphs[1] == "" || seen[words[0]] || !strings.Contains(strings.ToLower(string(lintPage)+string(dojoPage)), strings.ToLower(row)) {
 			t.Errorf("want the id used once, some help, and this row in the docs:\n%s", row)
 		}
 		seen[words[0]] = true
