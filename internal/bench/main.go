@@ -58,6 +58,7 @@ func main() {
 		{"hooks", b.hooks}, {"peer", b.againstPeer}, {"large", b.largeInputs}, {"checkouts", b.checkouts},
 		{"lint", b.lint}, {"architecture", b.architecture}, {"commands", b.commands}, {"extension", b.extension},
 		{"capture", b.captureHook}, {"history", b.history}, {"history-large", b.largeHistory}, {"skillspec", b.skillspec},
+		{"curator", b.curator},
 	}
 	for _, part := range parts {
 		if len(os.Args) == 1 || slices.Contains(os.Args[1:], part.name) {

@@ -16,7 +16,7 @@ import (
 )
 
 type commands struct {
-	Status     statusCommand     `cmd:"" default:"1" help:"Show each skill, and when its next transition is due."`
+	Status     statusCommand     `cmd:"" default:"withargs" help:"Show each skill, and when its next transition is due."`
 	Record     recordCommand     `cmd:"" help:"Count one use by hand. Uses in Copilot count by themselves."`
 	Pin        pinCommand        `cmd:"" help:"Never move this skill."`
 	Unpin      unpinCommand      `cmd:"" help:"Undo pin."`

@@ -6,8 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"text/tabwriter"
 
+	"github.com/alecthomas/kong"
+
+	"github.com/gustlock/gustlock/internal/command"
 	"github.com/gustlock/gustlock/internal/text"
 	"github.com/gustlock/gustlock/skillspec/curator"
 )
@@ -19,7 +23,14 @@ type statusCommand struct {
 
 func (*statusCommand) Help() string { return example("curator status --root .github/skills") }
 
-func (v *statusCommand) Run(ctx context.Context, a *app) error {
+func (v *statusCommand) Run(ctx context.Context, parsed *kong.Context, a *app) error {
+	if v.Name != "" && !slices.Contains(parsed.Args, "status") { // As the default, it gets any word that is no verb.
+		var verbs []string
+		for _, verb := range parsed.Model.Children {
+			verbs = append(verbs, verb.Name)
+		}
+		return command.Misusef("unknown verb %s; %s", text.Quote(v.Name), text.Suggest(v.Name, verbs))
+	}
 	return a.with(false, func(c *curator.Curator) error {
 		statuses, err := c.Statuses(ctx, v.Name)
 		if err != nil {

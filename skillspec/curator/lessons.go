@@ -143,9 +143,9 @@ func (r *run) amend(n *notebook, amendments []amendment) {
 	for _, l := range n.lessons {
 		waits[l.key()] = !slices.Contains(absorbed, l)
 	}
-	switch left := n.pending.only(func(key string) bool { return waits[key] }); {
-	case left == n.pending:
-	case left == "":
+	switch left := n.pending.only(func(key string) bool { return waits[key] }); left {
+	case n.pending:
+	case "":
 		r.change.discard(r.state(pendingFile))
 	default:
 		r.change.write(r.state(pendingFile), []byte(left))

@@ -26,6 +26,8 @@ type Settings struct {
 	BackupKeep, ReportKeep      int
 }
 
+var defaults = Settings{StaleDays: 30, ArchiveDays: 90, IntervalHours: 168, MinIdleHours: 2, BackupKeep: 5, ReportKeep: 20}
+
 type setting struct {
 	name  string
 	value *int
@@ -40,7 +42,7 @@ func (s *Settings) all() []setting {
 
 // LoadSettings reads curator.env, which is never run, and then the environment, which wins.
 func (l Layout) LoadSettings() (Settings, error) {
-	s, path := Settings{30, 90, 168, 2, 5, 20}, l.state(settingsFile)
+	s, path := defaults, l.state(settingsFile)
 	content, err := smallfile.Read(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return s, fmt.Errorf("%s: %w", path, err)

@@ -217,7 +217,7 @@ func (u *usage) encode(now time.Time) []byte {
 		}
 		stored, before := objectOf(gjson.Parse(u.skills[at[name]][1])), was.fields()
 		for i, f := range e.fields() {
-			if raw := f.encode(); raw != before[i].encode() || !isKnown && !f.isOurs {
+			if raw := f.encode(); raw != before[i].encode() || !isKnown && !f.isOurs || f.key == "state" {
 				stored.set(f.key, raw)
 			}
 		}
