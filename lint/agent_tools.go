@@ -128,9 +128,9 @@ func misspeltTool(name string) (string, bool) {
 	if meant, ok := misspelling(nil, name, grantingNames); ok {
 		return meant, true
 	}
-	// A short name with another letter may be another word, but hardly one that lacks a letter.
+	// A short name with another letter may be another word, but hardly one that lacks a letter or starts and ends alike.
 	i := slices.IndexFunc(grantingNames, func(known string) bool {
-		return len(known) == 4 && len(name) == 3 && text.Distance(strings.ToLower(name), known) == 1
+		return len(known) == 4 && (len(name) == 3 || len(name) == 4 && name[0] == known[0] && name[3] == known[3]) && text.Distance(strings.ToLower(name), known) == 1
 	})
 	return grantingNames[max(i, 0)], i >= 0
 }

@@ -79,7 +79,7 @@ func agentShelves(p *project) []shelf {
 	}
 	for _, plugin := range p.plugins {
 		for _, dir := range plugin.folders("agents") {
-			shelves = append(shelves, shelf{dir, "plugin", plugin.manifest})
+			shelves = append(shelves, shelf{dir, "plugin", "plugin " + plugin.root})
 		}
 	}
 	return shelves

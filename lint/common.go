@@ -42,7 +42,7 @@ var (
 		Help: "Everyone who can read the file has the secret, and so has the agent. Revoke it, and take the new one from an environment variable.",
 	}
 
-	commonRules = []*report.Rule{report.Unreadable, badEncoding, noFrontmatter, yamlSyntax, cutValue, badValue, misspeltKey, secretInConfig, misplaced, shadowed}
+	commonRules = []*report.Rule{report.Unreadable, badEncoding, noFrontmatter, yamlSyntax, cutValue, jsonSyntax, badValue, misspeltKey, noEffect, unexpanded, secretInConfig, misplaced, shadowed}
 )
 
 // reportMisplaced says that Copilot does not read a file or folder, and where it would.
@@ -116,6 +116,9 @@ func misspelling(object *document.Node, key string, known []string) (string, boo
 // reportMisspelt reports a key that should be another, which --fix writes in its place.
 func reportMisspelt(file *report.File, key *document.Node, meant string) *report.Finding {
 	found := file.At(key.Offset, misspeltKey, "Copilot does not know the key %s", text.Quote(key.Text())).So("It is ignored.").Hint("did you mean %q?", meant)
+	if len(meant) < 7 && len(key.Text()) <= len(meant) && !strings.EqualFold(key.Text(), meant) && !text.IsSwap(key.Text(), meant) && key.Text()+"s" != meant {
+		return found // It may be another word, as mode is beside model.
+	}
 	if start := key.Offset + len(file.Content[key.Offset:]) - len(strings.TrimLeft(file.Content[key.Offset:], `"'`)); strings.HasPrefix(file.Content[start:], key.Text()) {
 		found.Replace(start, start+len(key.Text()), meant)
 	}

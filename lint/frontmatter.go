@@ -8,6 +8,7 @@ import (
 	"github.com/gustlock/gustlock/internal/diag"
 	"github.com/gustlock/gustlock/internal/document"
 	"github.com/gustlock/gustlock/internal/report"
+	"github.com/gustlock/gustlock/internal/secrets"
 	"github.com/gustlock/gustlock/internal/text"
 	"github.com/gustlock/gustlock/spec"
 )
@@ -140,6 +141,8 @@ func explainSyntax(file *report.File, head document.Frontmatter) []*report.Findi
 	finding := file.At(head.Err.Offset, yamlSyntax, "the frontmatter is not valid YAML: %s", head.Err.Message)
 	if strings.HasPrefix(file.Content[head.Err.Offset:], "\t") {
 		finding.Hint("indent with spaces")
+	} else if line, _, _ := strings.Cut(file.Content[head.Err.Offset:], "\n"); strings.Contains(line, "\u00a0") {
+		finding.Hint("this line has a no-break space; type a plain one")
 	}
 	return []*report.Finding{finding}
 }
@@ -200,32 +203,30 @@ func checkCut(file *report.File, head document.Frontmatter, key string) {
 	if !ok {
 		return
 	}
-	raw := strings.TrimSpace(file.Content[f.value:f.end])
+	raw := strings.TrimLeft(file.Content[f.value:f.end], " \t\r\n")
 	start := f.end - len(raw)
+	anchor, _, _ := strings.Cut(raw, " ")
 	var found *report.Finding
-	if at := max(strings.LastIndex(raw, " #"), strings.LastIndex(raw, "\t#")); at >= 0 && !strings.HasPrefix(raw, "#") {
-		for earlier := at; earlier >= 0; earlier = max(strings.LastIndex(raw[:at], " #"), strings.LastIndex(raw[:at], "\t#")) {
-			at = earlier
-		}
+	if at := strings.Index(strings.ReplaceAll(raw, "\t", " "), " #"); at >= 0 && !strings.HasPrefix(raw, "#") {
 		found = file.At(start+at+1, cutValue, "%q is cut at the #, which starts a comment", key)
 		// A spaced # after a whole sentence or a wide gap is a comment on purpose, as often as not.
 		if comment := raw[at+2:]; (comment == "" || comment[0] == ' ') && strings.IndexByte(".!? \t\n", raw[at-1]) >= 0 {
 			found.Milder(diag.Warning).So("Copilot reads only %s.", text.Quote(tail(value.Text()))).Hint("put the value in quotes, or the comment on a line of its own")
 			return
 		}
-	} else if strings.HasPrefix(raw, "&") || strings.HasPrefix(raw, "!") && !strings.HasPrefix(raw, "!!str ") {
+	} else if strings.HasPrefix(raw, "&") && !strings.Contains(file.Content[f.end:head.End], "*"+anchor[1:]) || strings.HasPrefix(raw, "!") && !strings.HasPrefix(raw, "!!str ") {
 		found = file.At(start, cutValue, "the first word of %q is taken for YAML's own", key)
 	} else {
 		return
 	}
 	found.So("Copilot reads only %s.", text.Quote(tail(value.Text()))).Hint("put all of the value in quotes")
-	if isOneText(raw) {
+	if isOneText(raw) && !strings.Contains(raw, " # ") { // That may be a comment after all.
 		found.Replace(start, f.end, document.Quote(raw))
 	}
 }
 
 func tail(value string) string {
-	if characters := []rune(value); len(characters) > 60 {
+	if characters := []rune(secrets.Mask(value)); len(characters) > 60 {
 		return "…" + string(characters[len(characters)-50:])
 	}
 	return value
@@ -256,7 +257,7 @@ func mendType(found *report.Finding, file *report.File, head document.Frontmatte
 	}
 	boolean := map[string]string{"true": "true", "yes": "true", "on": "true", "false": "false", "no": "false", "off": "false"}[strings.ToLower(v.Node.Str())]
 	switch {
-	case boolean != "" && strings.Contains(v.Message, "must be true or false"):
+	case boolean != "" && v.Wanted == "true or false":
 		found.Hint("write %s, without quotes", boolean).Replace(f.value, f.end, boolean)
 	case proseKeys.Has(f.key) && v.Node.Kind() != document.Null:
 		found.Hint("put the value in quotes").Replace(f.value, f.end, document.Quote(raw))

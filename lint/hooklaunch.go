@@ -13,6 +13,7 @@ import (
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/report"
 	"github.com/gustlock/gustlock/internal/shell"
+	"github.com/gustlock/gustlock/internal/smallfile"
 	"github.com/gustlock/gustlock/internal/text"
 )
 
@@ -65,7 +66,9 @@ func (c *hookCheck) checkLaunch(entry *document.Node) {
 			continue
 		}
 		for _, l := range read(script.Str(), dir, c.variables()) {
-			c.checkPresent(script, l, isWindows)
+			if c.checkPresent(script, l, isWindows) && !isWindows {
+				c.checkLineEnds(script, l)
+			}
 		}
 	}
 	if slices.Equal(set, []string{"powershell"}) && !c.User && entry.Get("bash") == nil {
@@ -86,6 +89,9 @@ func (c *hookCheck) variables() map[string]string {
 	}
 	set(c.projectDir, "COPILOT_PROJECT_DIR", "CLAUDE_PROJECT_DIR")
 	set(c.pluginRoot, "PLUGIN_ROOT", "COPILOT_PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT")
+	if !c.inSettings && c.pluginRoot == "" {
+		set(fspath.Dir(c.file.Path), "COPILOT_HOOK_DIR")
+	}
 	if c.User {
 		set(c.bounds, "HOME")
 	}
@@ -147,8 +153,17 @@ func (c *hookCheck) checkExec(entry *document.Node, dir string) {
 	if l.path == "" || !c.checkPresent(exec, l, false) || l.path != words[0] || !fspath.Within(l.abs(), c.bounds) || runtime.GOOS == "windows" {
 		return
 	}
+	c.checkLineEnds(exec, l)
 	if info, err := os.Stat(l.abs()); err == nil && (info.IsDir() || info.Mode()&0o111 == 0) {
 		c.file.At(exec.Offset, hookScript, "%s is not executable", text.Quote(c.rel(l.abs()))).So("%s", c.failure()).Hint("run %s", shell.Suggest("chmod", "+x", c.rel(l.abs())))
+	}
+}
+
+// checkLineEnds finds a shell script that was saved on Windows, where git may also have made it so.
+func (c *hookCheck) checkLineEnds(at *document.Node, l launch) {
+	content, _ := smallfile.Read(l.abs()) // A folder, or a large program, is no such script.
+	if first, _, _ := strings.Cut(content, "\n"); strings.HasPrefix(first, "#!") && strings.HasSuffix(first, "sh\r") && runtime.GOOS != "windows" {
+		c.file.At(at.Offset, hookScript, "the lines of %s end with CRLF", text.Quote(c.rel(l.abs()))).So("%s", c.failure()).Hint("end them with LF")
 	}
 }
 

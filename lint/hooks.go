@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	hookRules = append([]*report.Rule{hookEvent, hookMatcher, hookScript}, jsonRules...)
+	hookRules = []*report.Rule{hookEvent, hookMatcher, hookScript}
 
 	hookFileSchema = spec.Named("hooks.schema.json")
 )

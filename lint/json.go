@@ -2,13 +2,13 @@ package lint
 
 import (
 	"encoding/json"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/gustlock/gustlock/internal/diag"
 	"github.com/gustlock/gustlock/internal/document"
 	"github.com/gustlock/gustlock/internal/report"
+	"github.com/gustlock/gustlock/internal/secrets"
 	"github.com/gustlock/gustlock/internal/text"
 	"github.com/gustlock/gustlock/spec"
 )
@@ -29,8 +29,6 @@ var (
 		Help: "In a hook, only the script for a shell expands variables and ~; a plugin's exec and args also expand ${PLUGIN_ROOT}. " +
 			"An MCP server gets ${NAME} from the environment, but not VS Code's ${env:NAME}, ${input:name} or ${workspaceFolder}.",
 	}
-
-	jsonRules = []*report.Rule{jsonSyntax, noEffect, unexpanded}
 )
 
 // dialect is how much a reader of JSON forgives.
@@ -105,21 +103,19 @@ func (f jsonFile) checkSchema(key, value *document.Node, schema spec.Schema, dro
 func (f jsonFile) reportViolation(v spec.Violation, dropped string) *report.Finding {
 	found := reportViolation(f.File, v).So("%s", dropped)
 	if mended := f.retyped(v); mended != "" {
-		found.Hint("write %s", text.Clip(mended, 60)).Replace(v.Node.Offset, v.Node.End, mended)
+		found.Hint("write %s", text.Clip(secrets.Mask(mended), 60)).Replace(v.Node.Offset, v.Node.End, mended)
 	}
 	return found
 }
 
 // retyped is the same value in the type that is wanted, or "" if there is no such thing.
 func (f jsonFile) retyped(v spec.Violation) string {
-	raw, inner := f.Content[v.Node.Offset:v.Node.End], v.Node.Str()
-	_, wanted, _ := strings.Cut(v.Message, " must be ")
-	wanted, _, _ = strings.Cut(wanted, ", but it is")
+	raw, inner, wanted := f.Content[v.Node.Offset:v.Node.End], v.Node.Str(), v.Wanted
 	isDigits := inner != "" && strings.Trim(inner, "0123456789") == "" && json.Valid([]byte(inner))
 	switch kind := v.Node.Kind(); {
 	case wanted == "true or false" && (inner == "true" || inner == "false"), isDigits && (wanted == inner || strings.HasSuffix(wanted, "number")):
 		return inner
-	case wanted == "text" && (kind == document.Number || kind == document.Bool):
+	case wanted == "text" && slices.ContainsFunc(v.Path, text.Words("args env headers").Has) && (kind == document.Number || kind == document.Bool):
 		return `"` + raw + `"`
 	case wanted == "a list" && inner != "" && !strings.ContainsAny(inner, " ,"):
 		return "[" + raw + "]"
@@ -130,18 +126,6 @@ func (f jsonFile) retyped(v spec.Violation) string {
 // mendString has --fix write another text in place of a string.
 func mendString(found *report.Finding, node *document.Node, meant string) {
 	found.Replace(node.Offset+1, node.End-1, meant)
-}
-
-// isSample reports a file that is there to be copied or looked at, and so is in its right place.
-func (p *project) isSample(abs string) bool {
-	const samples text.Words = "template templates example examples sample samples docs assets references"
-	return !p.wasNamed(abs) && slices.ContainsFunc(strings.Split(path.Dir(p.rel(abs)), "/"), samples.Has)
-}
-
-// isNearMiss reports a file in one of the folders where people expect Copilot to look.
-func (p *project) isNearMiss(abs string) bool {
-	top, _, isDeep := strings.Cut(p.rel(abs), "/")
-	return !isDeep || text.Words(".github .copilot .agents").Has(top)
 }
 
 // checkRepeated reports each key that a later one of the same name overrides.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/shell"
+	"github.com/gustlock/gustlock/internal/shell/shallow"
 	"github.com/gustlock/gustlock/internal/text"
 )
 
@@ -72,7 +73,7 @@ func holdsArguments(program, dir string) bool {
 
 // bashLaunches follows a script only as far as nothing can have tested for a file, or made it.
 func bashLaunches(script, dir string, variables map[string]string) []launch {
-	parsed, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	parsed, err := shallow.Parse(script)
 	if err != nil {
 		return nil
 	}

@@ -61,6 +61,10 @@ func checkLinks(t *tree, skill *skillspec.Skill) {
 	if !slices.ContainsFunc(linkCandidates(body), func(file string) bool { return !t.has(dir, file) }) {
 		return
 	}
+	if markdown.NestsTooDeep(body) {
+		skill.At(skill.Body, brokenLink, "the links are not checked, since the text nests deeper than %d levels", markdown.MaxNesting).Milder(diag.Warning).
+			So("The model may be sent to a file that is not there.").Hint("flatten the quotes or lists")
+	}
 	target := fspath.Real(dir) // From a folder that is a link, ".." leads elsewhere.
 	for _, link := range markdown.Links(body) {
 		file, ok := localPath(link.Destination)

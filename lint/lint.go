@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/report"
 )
 
@@ -23,7 +24,7 @@ func areas() []area {
 		{checkInstructions, instructionRules},
 		{checkHooks, hookRules},
 		{checkMCP, mcpRules},
-		{checkSettings, settingsRules},
+		{checkSettings, nil},
 		{checkPlugins, pluginRules},
 		{checkExtensions, extensionRules},
 	}
@@ -56,7 +57,7 @@ func Run(target Target) Result {
 	p.reports = slices.DeleteFunc(p.reports, func(file *report.File) bool { return !p.wants(file.Path) })
 	checked := map[string]bool{}
 	for _, file := range p.reports {
-		if file.Content != "" {
+		if file.Content != "" || len(file.Findings) > 0 && !fspath.IsDir(file.Path) {
 			checked[file.Path] = true
 		}
 	}

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,6 +17,34 @@ var marketplaceSchema = spec.Named("marketplace.schema.json")
 const marketplaceRefused = "Copilot refuses the whole marketplace."
 
 func checkMarketplaces(p *project) {
+	for file, root := range marketplaces(p) {
+		p.checkMarketplace(file, root)
+	}
+}
+
+// listedPlugins takes a marketplace's entries for the manifests of their folders.
+func listedPlugins(p *project) (plugins []plugin) {
+	roots := marketplaces(p)
+	for _, file := range slices.Sorted(maps.Keys(roots)) {
+		marketplace := peekJSON(file)
+		base := fspath.Join(roots[file], marketplace.Get("metadata").Get("pluginRoot").Str())
+		for _, entry := range marketplace.Get("plugins").Items() {
+			source := entry.Get("source").Str()
+			if dir := fspath.Join(base, source); source != "" && fspath.Within(dir, roots[file]) && fspath.IsDir(dir) {
+				listed := plugin{root: dir, fields: entry}
+				if p.has(dir, "plugin.json") { // Being listed, it is no other product's.
+					listed.manifest, listed.fields = dir+"/plugin.json", peekJSON(dir+"/plugin.json")
+				}
+				plugins = append(plugins, listed)
+			}
+		}
+	}
+	return plugins
+}
+
+// marketplaces returns the root that each speaks for, by its file.
+func marketplaces(p *project) map[string]string {
+	roots := map[string]string{}
 	for _, file := range p.named(func(name string) bool { return name == "marketplace.json" }) {
 		root, isBare := manifestRoot(file)
 		if isBare && (root != p.Root || !isMarketplace(peekJSON(file))) {
@@ -25,12 +54,13 @@ func checkMarketplaces(p *project) {
 		for _, folder := range []string{"", ".plugin/", ".github/plugin/", ".claude-plugin/"} {
 			if rel := folder + "marketplace.json"; p.has(root, rel) {
 				if file == root+"/"+rel {
-					p.checkMarketplace(file, root)
+					roots[file] = root
 				}
 				break
 			}
 		}
 	}
+	return roots
 }
 
 // isMarketplace tells ours from other products' files of that name.
@@ -70,7 +100,7 @@ func (p *project) checkSource(file jsonFile, entry *document.Node, base, root st
 		}
 		return
 	}
-	i := slices.IndexFunc(p.plugins, func(pl plugin) bool { return pl.root == dir })
+	i := slices.IndexFunc(p.plugins, func(pl plugin) bool { return pl.root == dir && pl.manifest != "" })
 	if i < 0 || name.Str() == "" {
 		return
 	}

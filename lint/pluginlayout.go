@@ -33,7 +33,7 @@ func manifestRoot(file string) (root string, isBare bool) {
 	return dir, true
 }
 
-// findPlugins returns each folder that has a manifest, with the one that Copilot reads.
+// findPlugins returns each folder that has a manifest, with the one that Copilot reads, and those that a marketplace lists without one.
 func findPlugins(p *project) []plugin {
 	var plugins []plugin
 	seen := map[string]bool{}
@@ -55,7 +55,13 @@ func findPlugins(p *project) []plugin {
 			}
 		}
 	})
-	return slices.DeleteFunc(plugins, func(pl plugin) bool { return pl.manifest == "" })
+	plugins = slices.DeleteFunc(plugins, func(pl plugin) bool { return pl.manifest == "" })
+	for _, listed := range listedPlugins(p) {
+		if !slices.ContainsFunc(plugins, func(pl plugin) bool { return pl.root == listed.root && pl.manifest != "" }) {
+			plugins = append(plugins, listed)
+		}
+	}
+	return plugins
 }
 
 // isAgentPlugin tells a bare plugin.json from those of the many other products that use the name.

@@ -40,7 +40,7 @@ func checkPlugins(p *project) {
 }
 
 func (p *project) checkPlugin(pl plugin) {
-	if !p.wants(pl.manifest) {
+	if pl.manifest == "" || !p.wants(pl.manifest) {
 		return
 	}
 	file, ok := p.openJSON(pl.manifest, strictJSON, pluginRefused)

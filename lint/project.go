@@ -2,6 +2,7 @@ package lint
 
 import (
 	"context"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -27,6 +28,8 @@ type project struct {
 	// plugins are the folders that have a plugin's manifest.
 	plugins []plugin
 
+	realPaths []string // Paths, without links
+
 	mu      sync.Mutex
 	reports []*report.File
 }
@@ -39,6 +42,9 @@ const userFolders text.Words = "skills agents instructions hooks extensions prom
 
 func newProject(target Target) *project {
 	p := &project{Target: target}
+	for _, wanted := range p.Paths {
+		p.realPaths = append(p.realPaths, fspath.Real(wanted))
+	}
 	if !p.User {
 		p.bases = []string{p.Root}
 	}
@@ -87,7 +93,11 @@ func (p *project) isConfig(abs string) bool {
 }
 
 func (p *project) wants(abs string) bool {
-	return len(p.Paths) == 0 || slices.ContainsFunc(p.Paths, func(wanted string) bool { return wanted == p.Root || fspath.Within(abs, wanted) })
+	if len(p.Paths) == 0 || slices.ContainsFunc(p.Paths, func(wanted string) bool { return wanted == p.Root || fspath.Within(abs, wanted) }) {
+		return true
+	}
+	target := fspath.Real(abs) // Copilot may find by a link what was named by its place, or the other way round.
+	return slices.ContainsFunc(p.realPaths, func(wanted string) bool { return fspath.Within(target, wanted) })
 }
 
 func (p *project) leadsToWanted(dir string) bool {
@@ -185,6 +195,18 @@ func (p *project) dropIgnored() {
 	})
 }
 
+// isSample reports a file that is there to be copied or looked at, and so is in its right place.
+func (p *project) isSample(abs string) bool {
+	const samples text.Words = "template templates example examples sample samples docs assets references"
+	return !p.wasNamed(abs) && slices.ContainsFunc(strings.Split(path.Dir(p.rel(abs)), "/"), samples.Has)
+}
+
+// isNearMiss reports a file in one of the folders where people expect Copilot to look.
+func (p *project) isNearMiss(abs string) bool {
+	top, _, isDeep := strings.Cut(p.rel(abs), "/")
+	return !isDeep || text.Words(".github .copilot .agents").Has(top)
+}
+
 // isReadAnyway reports a path where git's ignore rules do not matter: local settings are ignored on purpose.
 func (p *project) isReadAnyway(abs string) bool {
 	top, _, isDeep := strings.Cut(p.rel(abs), "/")
@@ -195,7 +217,7 @@ func (p *project) wasNamed(abs string) bool {
 	return slices.ContainsFunc(p.Paths, func(wanted string) bool { return wanted != p.Root && fspath.Within(abs, wanted) })
 }
 
-// plugin is a folder with a manifest, which need not be valid.
+// plugin is a folder with a manifest, which need not be valid, or with none but a marketplace's entry.
 type plugin struct {
 	root     string
 	manifest string

@@ -8,13 +8,9 @@ import (
 	"github.com/gustlock/gustlock/internal/diag"
 	"github.com/gustlock/gustlock/internal/document"
 	"github.com/gustlock/gustlock/internal/fspath"
-	"github.com/gustlock/gustlock/internal/report"
 	"github.com/gustlock/gustlock/internal/text"
 	"github.com/gustlock/gustlock/spec"
 )
-
-// settingsRules is empty, as the shared ones say it all.
-var settingsRules []*report.Rule
 
 // Each kind of file has the keys of those before it too.
 var (

@@ -9,6 +9,7 @@ import (
 	"github.com/gustlock/gustlock/internal/diag"
 	"github.com/gustlock/gustlock/internal/document"
 	"github.com/gustlock/gustlock/internal/report"
+	"github.com/gustlock/gustlock/internal/secrets"
 	"github.com/gustlock/gustlock/internal/text"
 	"github.com/gustlock/gustlock/skillspec"
 	"github.com/gustlock/gustlock/spec"
@@ -79,7 +80,7 @@ func checkName(skill *skillspec.Skill, anyFolder, isMisspelt bool) (loads bool) 
 	case problem == "":
 		problem, effect = "is not the folder's, "+text.Quote(folder), fmt.Sprintf("Copilot loads it as %q, and does not find it by the folder's name. The open spec forbids this.", name)
 	}
-	found := skill.At(node.Offset, skillName, "the name %s %s", text.Quote(text.Clip(name, 80)), problem).So("%s", effect)
+	found := skill.At(node.Offset, skillName, "the name %s %s", text.Quote(text.Clip(secrets.Mask(name), 80)), problem).So("%s", effect)
 	if skillspec.NameProblem(folder) != "" || anyFolder {
 		found.Hint("use lower-case letters, digits and single hyphens, for the folder too")
 		return loads

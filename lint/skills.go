@@ -84,7 +84,7 @@ func (s *skillSearch) shelves() []shelf {
 	}
 	for _, plugin := range s.plugins {
 		for _, dir := range plugin.folders("skills") {
-			shelves = append(shelves, shelf{dir, "plugin", plugin.manifest})
+			shelves = append(shelves, shelf{dir, "plugin", "plugin " + plugin.root})
 		}
 	}
 	return shelves
@@ -176,16 +176,17 @@ func (s *skillSearch) checkLoose(at shelf, abs string, e entry) {
 	case e.isLink && !isReachable(abs) && e.name != skillspec.FileName:
 		s.open(abs)
 	case hasSkill || !strings.Contains(lower, ".md") && !strings.Contains(lower, ".markdown") && lower != "skill" && lower != "skill.txt":
-	case dir != at.dir && (stem == "skill" || stem == "skills" || text.IsSwap(stem, "skill")):
+	case dir != at.dir && len(s.skillsBelow(dir)) > 0: // A page about a group of skills.
+	case dir != at.dir && (stem == "skill" || stem == "skills" && hasSkillHead(abs) || text.IsSwap(stem, "skill")):
 		s.about(abs).Report(skillFile, "the file is called %s", text.Quote(e.name)).So(unseen).Hint("rename it to SKILL.md").Move(dir + "/" + skillspec.FileName)
 	case !hasSkillHead(abs) || stem == "readme" && dir == at.dir:
 	case dir == at.dir && stem != "skill":
 		folder := e.name[:len(stem)]
 		found := s.about(abs).Report(skillFile, "a skill needs a folder of its own").So(unseen).Hint("move it to %s/SKILL.md", folder)
-		if content, _ := smallfile.Read(abs); len(linkCandidates(content)) == 0 && folder != "" { // Its links would not follow it.
+		if content, _ := smallfile.Read(abs); len(linkCandidates(content)) == 0 && folder != "" && !e.isLink { // Relative links would not follow it.
 			found.Move(dir + "/" + folder + "/" + skillspec.FileName)
 		}
-	case len(s.skillsBelow(dir)) == 0 || dir == at.dir:
+	default:
 		s.about(abs).Report(skillFile, "the file is called %s", text.Quote(e.name)).So(unseen).Hint("make it the SKILL.md of a folder of its own")
 	}
 }
@@ -202,12 +203,21 @@ func hasSkillHead(path string) bool {
 }
 
 func (s *skillSearch) searchCollections() {
+	isNoted := s.User
 	for _, name := range []string{"skills", "optional-skills"} {
 		dir, before := s.Root+"/"+name, len(s.found)
-		s.search(shelf{dir: dir, scope: dir})
-		if len(s.found) > before && !s.User && name == "skills" {
+		if s.search(shelf{dir: dir, scope: dir}); len(s.found) > before && !isNoted {
 			s.about(dir).Report(skillCollection, "these skills were checked as a collection to publish").
-				So("Copilot does not load them in this repository.").Hint("to have it do so, link .github/skills to ../skills")
+				So("Copilot does not load them in this repository.").Hint("to have it do so, link .github/skills to ../%s, or link single skills into it", name)
+			isNoted = true
+		}
+	}
+	if claude := fspath.Home() + "/.claude/skills"; s.User && len(s.Paths) == 0 {
+		unread := slices.DeleteFunc(slices.Clone(s.list(claude)), func(e entry) bool {
+			return !s.has(claude, e.name+"/"+skillspec.FileName) || slices.ContainsFunc(s.found, func(at shelved) bool { return path.Base(path.Dir(at.path)) == e.name })
+		})
+		if len(unread) > 0 {
+			s.reportMisplaced(claude, "~/.copilot/skills, or link it from there")
 		}
 	}
 }
@@ -288,7 +298,7 @@ func reportShadowed(p *project, all []shelved) []shelved {
 		first, isTaken := taken[slot{skill.scope, skill.name}]
 		if !isTaken {
 			taken[slot{skill.scope, skill.name}], winners = skill, append(winners, skill)
-		} else if fspath.Real(first.path) != fspath.Real(skill.path) && first.file.Content != skill.file.Content { // A copy for another agent loses nothing.
+		} else if fspath.Real(first.path) != fspath.Real(skill.path) {
 			skill.file.At(skill.nameAt, shadowed, "%s is also the name of %s", text.Quote(skill.name), p.rel(first.path)).
 				So("Copilot loads only one of them, and says nothing.").Hint("rename or remove one")
 		}

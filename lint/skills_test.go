@@ -39,6 +39,8 @@ func TestSkillFrontmatter(t *testing.T) {
 		kept("name:sort\ndescription:x", "error yaml-syntax", "a space after the colon"),
 		mended(n+"description: Posts to #billing and #ops", "error cut-value", `reads only "Posts to"`, n+`description: "Posts to #billing and #ops"`),
 		mended(n+"description: &more sorting", "error cut-value", "", n+`description: "&more sorting"`),
+		mended(n+"description: Fix #12\u00a0", "error cut-value", "", n+"description: \"Fix #12\u00a0\""),
+		kept(n+"description: &d Sorts.\nshort: *d", "", ""),
 		mended(n+"description: !important sorting", "error cut-value", "", n+`description: "!important sorting"`),
 		kept(n+"description: Sorts.  # Keep it short.", "warning cut-value", ""),
 		kept("name: sort # as the folder\ndescription: For C# & F#!\n# A note.\nlicense: x", "", ""),
@@ -80,9 +82,11 @@ func TestSkillPlaces(t *testing.T) {
 		{"flat", files{".github/skills/sort.md": sort, ".github/skills/README.md": "# Ours"}, "error skill-file", "", files{oneSkill: sort}},
 		{"flat, and its place taken", files{".github/skills/sort.md": sort + "x", oneSkill: sort}, "error skill-file", "", files{oneSkill: sort, ".github/skills/sort.md": sort + "x"}},
 		{name: "named after its folder", files: files{".github/skills/sort/sort.md": sort}, want: "error skill-file"},
+		{name: "a page about a group", files: files{".github/skills/team/skills.md": sort, ".github/skills/team/sort/SKILL.md": sort}},
+		{"a flat link", files{".github/skills/sort.md": "-> ../../sort.md", "sort.md": sort}, "error skill-file", "", files{".github/skills/sort.md": sort}},
 		{name: "hides the rest", files: files{".github/skills/SKILL.md": sort, oneSkill: sort}, want: "error skill-file", says: "the 1 skill below"},
 		{name: "dangling", files: files{oneSkill: "-> gone", ".github/skills/other": "-> gone"}, want: "error unreadable, error unreadable", says: "leads nowhere"},
-		{name: "a loop", files: files{oneSkill: sort, ".github/skills/group/up": "-> ..", ".github/skills/self": "-> self"}, want: "error unreadable, error unreadable", says: "circle"},
+		{name: "a loop", files: files{oneSkill: sort, ".github/skills/group/up": "-> ..", ".github/skills/self": "-> self"}, want: "warning unreadable, error unreadable", says: "circle"},
 		{name: "within a skill", files: files{oneSkill: sort, ".github/skills/sort/inner/SKILL.md": broken}, want: "warning misplaced", says: "inside the skill"},
 		{name: "a reference page", files: files{oneSkill: sort + "See inner/SKILL.md.", ".github/skills/sort/inner/SKILL.md": broken}},
 		{name: "dot folders", files: files{".github/skills/.old/sort/SKILL.md": sort, ".github/skills/.archive/sort/SKILL.md": broken}, want: "warning misplaced"},
@@ -94,9 +98,14 @@ func TestSkillPlaces(t *testing.T) {
 		{name: "set in", files: files{"skills/sort/SKILL.md": sort, ".github/copilot/settings.json": `{"skillDirectories": ["skills"]}`}},
 		{name: "a repository that is one skill", files: files{"SKILL.md": sort}},
 		{name: "one name twice", files: files{oneSkill: sort, ".claude/skills/sort/SKILL.md": sort + "other"}, want: "warning shadowed", says: "also the name of .github/skills/sort"},
-		{name: "a copy for another agent", files: files{oneSkill: sort, ".claude/skills/sort/SKILL.md": sort}},
+		{name: "a link for another agent", files: files{oneSkill: sort, ".claude/skills/sort": "-> ../../.github/skills/sort"}},
 		{name: "commands", files: files{".claude/commands/a.md": broken, ".claude/commands/b.md": "---\nargument-hint: [x]\n---\n"}, want: "error bad-value"},
 		{name: "the user's", files: files{"~/.copilot/skills/a/SKILL.md": broken, "~/.agents/skills/b/SKILL.md": broken, "~/.copilot/pkg/c/SKILL.md": broken}, want: "error frontmatter, error frontmatter"},
+		{name: "Claude's own", files: files{"~/.claude/skills/sort/SKILL.md": sort}, want: "warning misplaced"},
+		{name: "a plugin with no manifest", want: "error yaml-syntax", files: files{
+			".github/plugin/marketplace.json": `{"name": "m", "owner": {"name": "o"}, "plugins": [{"name": "p", "source": "./p"}]}`,
+			"p/skills/sort/SKILL.md":          sort, "p/agents/bad.md": "---\ndescription: a: b\n---\n",
+		}},
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gustlock/gustlock/internal/diag"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/report"
 )
@@ -110,7 +111,7 @@ func (p *project) walkFrom(dir string, visit func(string, entry) bool, linked ma
 			target := fspath.Real(path)
 			if fspath.Within(fspath.Real(dir), target) || linked[target] {
 				if fspath.Within(fspath.Real(dir), target) || leadsBack(path, target) {
-					p.about(path).Report(report.Unreadable, "this link leads in a circle").So("What is below it is not checked again.").Hint("remove the link")
+					p.about(path).Report(report.Unreadable, "this link leads in a circle").Milder(diag.Warning).So("Copilot stops there, but other tools may not.").Hint("remove the link")
 				}
 				continue
 			}

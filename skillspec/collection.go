@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/parallel"
@@ -50,7 +51,7 @@ func (r Root) Load(visit func(*Shelved)) *Collection {
 	all := &Collection{Root: r}
 	for _, shelf := range []string{SkillsDir, OptionalDir} {
 		if dir := r.Path(shelf); fspath.Exists(dir) {
-			all.add(search{shelf, visit}.folder(dir, nil))
+			all.add(search{shelf, visit, new(sync.Map)}.folder(dir, nil))
 		}
 	}
 	return all
@@ -66,8 +67,9 @@ func (c *Collection) problem(path string) *report.File {
 }
 
 type search struct {
-	shelf string
-	visit func(*Shelved)
+	shelf   string
+	visit   func(*Shelved)
+	entered *sync.Map // real paths, since links can lead to one folder in very many ways
 }
 
 // folder searches dir, which lies in the folders with the real paths above; a shelf has none.
@@ -94,6 +96,9 @@ func (s search) folder(dir string, above []string) (found Collection) {
 		found.problem(dir).Report(report.Unreadable, "this link leads in a circle").So("What is below it is not checked again.").Hint("remove the link")
 		return found
 	}
+	if _, again := s.entered.LoadOrStore(target, true); again {
+		return found
+	}
 	below, route := make([]Collection, len(entries)), append(slices.Clone(above), target)
 	parallel.Each(len(entries), func(i int) {
 		e, path := entries[i], dir+"/"+entries[i].Name()
@@ -102,7 +107,7 @@ func (s search) folder(dir string, above []string) (found Collection) {
 		case e.IsDir() || e.Type()&fs.ModeSymlink != 0 && !isFile(path):
 			below[i] = s.folder(path, route)
 		case e.Name() != FileName && strings.EqualFold(e.Name(), FileName):
-			below[i].problem(path).Report(noSkill, "this file is not called %s", FileName).So("Copilot never sees it.").Hint("rename it").Move(dir + "/" + FileName)
+			below[i].problem(path).Report(noSkill, "this file is not called %s", FileName).So("Copilot never sees it.").Hint("rename it")
 		}
 	})
 	for _, one := range below {

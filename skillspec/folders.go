@@ -3,7 +3,6 @@ package skillspec
 import (
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/gustlock/gustlock/internal/document"
@@ -15,8 +14,10 @@ const supportFolders text.Words = "scripts references templates examples tests a
 
 // checkFolders reports on SKILL.md, whose list of platforms is what a script contradicts.
 func checkFolders(skill *Shelved) {
-	platforms := skill.Root.Get("platforms").Items()
-	windows := slices.IndexFunc(platforms, func(item *document.Node) bool { return item.Str() == "windows" })
+	platforms := map[string]*document.Node{}
+	for _, item := range skill.Root.Get("platforms").Items() {
+		platforms[item.Str()] = item
+	}
 	for _, e := range skill.Entries {
 		name := e.Name()
 		if name == FileName || isIncidental(name) {
@@ -27,18 +28,17 @@ func checkFolders(skill *Shelved) {
 			skill.At(0, unknownFolder, "the skill has a folder %s", text.Quote(name)).So("Nothing in it is audited or tested.").Hint("%s", suggest(name, supportFolders))
 		}
 		switch {
-		case windows < 0:
 		case !isDir:
-			auditScript(skill.Skill, platforms[windows], name)
+			auditScript(skill.Skill, platforms, name)
 		case name == "scripts":
 			_ = fs.WalkDir(os.DirFS(skill.Dir()), name, func(rel string, e fs.DirEntry, err error) error { // It returns no error but SkipDir.
 				switch {
 				case err != nil:
-					reportUnaudited(skill.Skill, platforms[windows], rel)
+					reportUnaudited(skill.Skill, platforms["windows"], rel)
 				case e.IsDir() && isIncidental(e.Name()):
 					return fs.SkipDir
 				case !e.IsDir():
-					auditScript(skill.Skill, platforms[windows], rel)
+					auditScript(skill.Skill, platforms, rel)
 				}
 				return nil
 			})

@@ -24,8 +24,12 @@ type Generated struct {
 }
 
 // readGenerated has no limit on size, since the file grows with the dojo.
-func readGenerated(path string) (Generated, error) {
+func (r Root) readGenerated(rel string) (Generated, error) {
+	path := r.Path(rel)
 	g := Generated{Path: path, mode: 0o644}
+	if err := r.Confine(path); err != nil {
+		return g, err
+	}
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -72,7 +76,7 @@ func ManifestNames(content string) []string {
 
 // Manifest lists the bundled skills: all but those that an agent made. One that cannot be parsed stays as it was.
 func (c *Collection) Manifest() (Generated, error) {
-	g, err := readGenerated(c.Root.Path(ManifestFile))
+	g, err := c.Root.readGenerated(ManifestFile)
 	listed := ManifestNames(g.Old)
 	var names []string
 	if len(c.Problems) > 0 { // A skill that is out of sight has not gone.

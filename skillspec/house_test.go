@@ -115,6 +115,8 @@ func TestScriptsAndFolders(t *testing.T) {
 		{"scripts/a.py", "\"\"\"No fcntl here.\"\"\"\nimport os  # nor termios\nprint('an apt name')\n", ""},
 		{"scripts/deep/a.py", "import fcntl\nos.kill(1, signal.SIGKILL)\nopen('/proc/1')\nrun(['systemctl', 'x'])\n", "platform platform platform platform"},
 		{"scripts/tool", "#!/usr/bin/env python3\nos.setsid()\n", "platform"},
+		{"scripts/a.py", "from os import path, setsid\n", "platform"},
+		{"scripts/twin.sh", "osascript -e beep\n", "platform"},
 		{"scripts/a.js", "// /tmp\n/* /proc */\n", ""},
 		{"scripts/a.ps1", "<#\n/tmp\n#>\n", ""},
 		{"references/a.md", "/tmp", ""},
@@ -125,8 +127,8 @@ func TestScriptsAndFolders(t *testing.T) {
 			files := dojotest.Files{"SKILL.md": dojotest.Skill("mail-room"), "scripts/twin.ps1": "", c.name: c.content}
 			expectHouse(t, files, c.want)
 			if c.want != "unknown-folder?" {
-				files["SKILL.md"] = dojotest.Skill("mail-room", "windows, ", "")
-				expectHouse(t, files, "")
+				files["SKILL.md"] = dojotest.Skill("mail-room", "windows, macos, ", "")
+				expectHouse(t, files, map[bool]string{true: "platform?"}[strings.Contains(c.content, "osascript")])
 			}
 		})
 	}

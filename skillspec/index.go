@@ -62,7 +62,7 @@ func iconOf(category string) string {
 // Index renders skills.md. Of one that exists it keeps all but the count, the categories and the entries.
 // Its error wraps [ErrIndexShape] if that cannot be done.
 func (c *Collection) Index() (Generated, error) {
-	g, err := readGenerated(c.Root.Path(IndexFile))
+	g, err := c.Root.readGenerated(IndexFile)
 	if err != nil {
 		return g, err
 	}

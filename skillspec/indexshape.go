@@ -66,7 +66,7 @@ func locateList(source string, at int, blocks []markdown.Block) (list, error) {
 			if found.end == start && !strings.HasSuffix(strings.TrimSuffix(strings.TrimSuffix(source[:start], "\n"), "\r"), "\n") {
 				found.end = at
 			}
-		case isProse && (isEntry(content) || isCategory(content) && isEntry(strings.TrimLeft(source[at:], " \r\n"))):
+		case isProse && (isEntry(content) && (found.start >= 0 || followsHeading(source[:start])) || isCategory(content) && isEntry(strings.TrimLeft(source[at:], " \r\n"))):
 			if foreign >= 0 {
 				return found, fmt.Errorf("%w, since line %d stands among the entries and is none; move it above or below the tier's entries", ErrIndexShape, strings.Count(source[:foreign], "\n")+1)
 			}
@@ -92,6 +92,12 @@ func locateList(source string, at int, blocks []markdown.Block) (list, error) {
 		return list{proseEnd, proseEnd, "\n"}, nil
 	}
 	return list{proseEnd, proseEnd, "\n\n"}, nil
+}
+
+// followsHeading tells a list's first entry from a line of the same look in the tier's introduction.
+func followsHeading(before string) bool {
+	before = strings.TrimRight(before, " \r\n")
+	return strings.HasPrefix(before[lineStart(before, len(before)):], "### ")
 }
 
 func isCategory(line string) bool {

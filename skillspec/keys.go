@@ -1,10 +1,8 @@
 package skillspec
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/gustlock/gustlock/internal/diag"
 	"github.com/gustlock/gustlock/internal/document"
 	"github.com/gustlock/gustlock/internal/report"
 	"github.com/gustlock/gustlock/internal/text"
@@ -82,8 +80,7 @@ type field struct {
 
 // isReported tells whether lint has found the key to be a misspelling of one of Copilot's.
 func (f field) isReported() bool {
-	line, column := diag.Position(f.skill.Content, f.Key.Offset)
-	return slices.ContainsFunc(f.skill.Findings, func(found *report.Finding) bool { return found.Line == line && found.Column == column })
+	return f.skill.HasFindingAt(f.Key.Offset)
 }
 
 func (f field) reportUnknown(known text.Words) {

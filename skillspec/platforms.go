@@ -22,12 +22,18 @@ const (
 )
 
 func reportUnaudited(skill *Skill, windows *document.Node, rel string) {
+	if windows == nil {
+		return
+	}
 	skill.At(windows.Offset, report.Unreadable, "%s cannot be read", text.Quote(rel)).So("Nobody can tell whether it runs on Windows.").Hint("mend or remove it")
 }
 
-// auditScript looks at a file of a skill that lists windows.
-func auditScript(skill *Skill, windows *document.Node, rel string) {
-	checkTwin(skill, windows, rel)
+// auditScript holds a file of a skill to the platforms that it lists.
+func auditScript(skill *Skill, platforms map[string]*document.Node, rel string) {
+	windows := platforms["windows"]
+	if windows != nil {
+		checkTwin(skill, windows, rel)
+	}
 	source, err := smallfile.Read(skill.Dir() + "/" + rel)
 	if _, failed := errors.AsType[*fs.PathError](err); failed { // What is merely huge or no file is no script.
 		reportUnaudited(skill, windows, rel)
@@ -38,7 +44,14 @@ func auditScript(skill *Skill, windows *document.Node, rel string) {
 	}
 	for what, offset := range unixUses(code) {
 		line, _ := diag.Position(source, offset)
-		skill.At(windows.Offset, platformAudit, "%s:%d uses %s", rel, line, what).So("The script fails on Windows.").Hint("use something portable, or remove windows")
+		lacking := platforms[map[string]string{"osascript": "linux", "apt": "macos", "apt-get": "macos", "systemctl": "macos"}[what]]
+		switch {
+		case windows != nil:
+			skill.At(windows.Offset, platformAudit, "%s:%d uses %s", rel, line, what).So("The script fails on Windows.").Hint("use something portable, or remove windows")
+		case lacking.Str() != "":
+			skill.At(lacking.Offset, platformAudit, "%s:%d uses %s", rel, line, what).Milder(diag.Warning).
+				So("The script fails on %s, unless it tests for the system first.", lacking.Str()).Hint("use something portable, or remove %s", lacking.Str())
+		}
 	}
 }
 
@@ -54,6 +67,15 @@ func unixUses(code script.Script) map[string]int {
 		note(name, code.Find(name))
 	}
 	if code.Shell == nil {
+		for line := range strings.Lines(code.Code) { // As in "from os import setsid".
+			if words := strings.Fields(strings.NewReplacer(",", " ", "(", " ", ")", " ").Replace(line)); len(words) > 3 && words[0] == "from" && words[2] == "import" {
+				for _, name := range words[3:] {
+					if text.Words(unixNames).Has(words[1] + "." + name) {
+						note(words[1]+"."+name, strings.Index(code.Code, line))
+					}
+				}
+			}
+		}
 		// In another language a program is the first word of a string, or of a line.
 		for program := range strings.FieldsSeq(unixPrograms) {
 			for _, lead := range []string{`"`, "'", "sudo ", "\n"} {

@@ -70,6 +70,14 @@ func (r Root) Rel(path string) string {
 	return rel
 }
 
+// Confine refuses a path that a link leads out of the root. A clone can bring such a link.
+func (r Root) Confine(path string) error {
+	if !fspath.Within(fspath.Real(path), string(r)) {
+		return fmt.Errorf("%s is left alone, since a link leads from it out of %s", path, r)
+	}
+	return nil
+}
+
 // IsCanonical reports the repository from which dojos are copied.
 func (r Root) IsCanonical() bool {
 	return fspath.Exists(r.Path("spec/copilot-skills-spec.md")) && fspath.IsDir(r.Path(SkillsDir)) && fspath.Exists(r.Path("scripts/init.sh"))

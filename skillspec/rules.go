@@ -73,7 +73,7 @@ var (
 		Help: "On Windows, Copilot runs PowerShell. A skill that does not list windows needs no twin.",
 	}
 	platformAudit = &report.Rule{
-		ID: "platform", Severity: diag.Error, Summary: "a skill lists windows, and its scripts use what Windows lacks",
+		ID: "platform", Severity: diag.Error, Summary: "a skill lists a platform, and its scripts use what that lacks",
 		Help: "That is fcntl, termios, os.setsid, signal.SIGKILL, /proc, /tmp, here-documents, osascript, apt or systemctl. Comments do not count.",
 	}
 	unknownServer = &report.Rule{

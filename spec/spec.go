@@ -18,6 +18,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"github.com/gustlock/gustlock/internal/document"
+	"github.com/gustlock/gustlock/internal/secrets"
 	"github.com/gustlock/gustlock/internal/text"
 )
 
@@ -54,6 +55,7 @@ type Violation struct {
 	Node    *document.Node // the value, or the mapping that lacks a key
 	Key     *document.Node // the key that Node stands under, if any
 	Keyword string         // such as "type", "required" or "enum"
+	Wanted  string         // for "type" in words, such as "a list", and for "const" the value
 	Message string
 	Hint    string // "did you mean …?", or ""
 }
@@ -92,6 +94,7 @@ func explain(root *document.Node, failure *jsonschema.ValidationError) []Violati
 		}
 		v.Path = append(v.Path, step)
 	}
+	v.Wanted = map[string]string{"type": rule.types(), "const": string(rule.Const)}[keyword]
 	if keyword != "required" || rule.ErrorMessage != "" {
 		v.Message, v.Hint = rule.word(v, failure.Message)
 		return []Violation{v}
@@ -176,7 +179,7 @@ func (rule subschema) word(v Violation, fallback string) (message, hint string) 
 	subject := v.subject()
 	switch {
 	case v.Keyword == "type":
-		return fmt.Sprintf("%s must be %s, but it is %s", subject, rule.types(), describe(v.Node)), ""
+		return fmt.Sprintf("%s must be %s, but it is %s", subject, v.Wanted, describe(v.Node)), ""
 	case rule.ErrorMessage != "":
 		return subject + " " + rule.ErrorMessage, ""
 	case v.Keyword == "enum":
@@ -186,7 +189,7 @@ func (rule subschema) word(v Violation, fallback string) (message, hint string) 
 		}
 		return fmt.Sprintf("%s cannot be %s", subject, text.Quote(v.Node.Text())), text.Suggest(v.Node.Text(), choices)
 	case v.Keyword == "const":
-		return fmt.Sprintf("%s must be %s, but it is %s", subject, rule.Const, describe(v.Node)), ""
+		return fmt.Sprintf("%s must be %s, but it is %s", subject, v.Wanted, describe(v.Node)), ""
 	case text.Words("minLength minItems minProperties").Has(v.Keyword):
 		return subject + " is empty", ""
 	case v.Keyword == "maxLength":
@@ -207,7 +210,7 @@ func (rule subschema) types() string {
 func describe(n *document.Node) string {
 	switch n.Kind() {
 	case document.String:
-		return "the text " + text.Quote(text.Clip(n.Text(), 40))
+		return "the text " + text.Quote(text.Clip(secrets.Mask(n.Text()), 40))
 	case document.Number:
 		return "the number " + text.Clip(n.Text(), 40)
 	case document.Bool:

@@ -69,6 +69,8 @@ type yamlReader struct {
 	budget int
 	err    *SyntaxError
 
+	inAliases, copied int // how deep in aliases it is, and how many bytes they have made
+
 	lineStarts       []int
 	line, column, at int // the last place asked for, since a long line holds many
 }
@@ -132,7 +134,10 @@ func (r *yamlReader) fail(n *Node, format string, args ...any) *Node {
 
 func (r *yamlReader) convert(from *yaml.Node, depth int) *Node {
 	n := &Node{Offset: r.offset(from.Line, from.Column)}
-	if r.budget--; r.budget < 0 || r.err != nil {
+	if r.inAliases > 0 {
+		r.copied += len(from.Value)
+	}
+	if r.budget--; r.budget < 0 || r.copied > 1<<20 || r.err != nil {
 		return r.fail(n, "its aliases expand to too many values")
 	}
 	if depth >= maxDepth {
@@ -140,7 +145,9 @@ func (r *yamlReader) convert(from *yaml.Node, depth int) *Node {
 	}
 	switch from.Kind {
 	case yaml.AliasNode:
+		r.inAliases++
 		target := *r.convert(from.Alias, depth+1)
+		r.inAliases--
 		target.Offset, target.End, target.Plain = n.Offset, 0, false
 		return &target
 	case yaml.SequenceNode:

@@ -1,11 +1,16 @@
+// Package markdown reads Markdown with a real parser, and puts users' text into it so that it stays text.
 package markdown
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
 	mdtext "github.com/yuin/goldmark/v2/text"
 )
+
+var commonMark = sync.OnceValue(func() parser.Parser { return parser.New() })
 
 // MaxNesting is how deep quotes and lists may go. The parser's time grows with the square of that.
 const MaxNesting = 40

@@ -1,15 +1,10 @@
-// Package markdown reads Markdown with a real parser, and puts users' text into it so that it stays text.
 package markdown
 
 import (
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark/v2/ast"
-	"github.com/yuin/goldmark/v2/parser"
 )
-
-var commonMark = sync.OnceValue(func() parser.Parser { return parser.New() })
 
 // Escape makes one line literal.
 func Escape(line string) string {

@@ -48,6 +48,8 @@ type File struct {
 	Findings []*Finding
 
 	lineStarts []int
+	counts     map[*Rule]int
+	marked     map[int]bool // the offsets of the findings
 }
 
 // Report adds a finding about the file or folder as a whole.
@@ -55,14 +57,28 @@ func (f *File) Report(rule *Rule, format string, args ...any) *Finding {
 	found := &Finding{file: f, Diagnostic: diag.Diagnostic{
 		Severity: rule.Severity, Rule: rule.ID, File: f.Path, Line: 1, Column: 1, Message: secrets.Mask(fmt.Sprintf(format, args...)),
 	}}
-	f.Findings = append(f.Findings, found)
+	if f.counts == nil {
+		f.counts = map[*Rule]int{}
+	}
+	if f.counts[rule]++; f.counts[rule] == mostOfOneRule {
+		found.Message += " (later findings of this rule in this file are not shown)"
+	}
+	if f.counts[rule] <= mostOfOneRule {
+		f.Findings = append(f.Findings, found)
+	}
 	return found
 }
+
+const mostOfOneRule = 200
 
 // At adds a finding at a byte offset.
 func (f *File) At(offset int, rule *Rule, format string, args ...any) *Finding {
 	found := f.Report(rule, format, args...)
+	if f.counts[rule] > mostOfOneRule {
+		return found
+	}
 	if f.lineStarts == nil {
+		f.marked = map[int]bool{}
 		f.lineStarts = []int{len(f.Content) - len(strings.TrimPrefix(f.Content, jsontext.BOM))}
 		end := 0
 		for line := range strings.Lines(f.Content) {
@@ -71,6 +87,7 @@ func (f *File) At(offset int, rule *Rule, format string, args ...any) *Finding {
 			}
 		}
 	}
+	f.marked[offset] = true
 	offset = max(f.lineStarts[0], min(offset, len(f.Content)))
 	found.Line, _ = slices.BinarySearch(f.lineStarts, offset+1)
 	start := f.lineStarts[found.Line-1]
@@ -84,6 +101,9 @@ func (f *File) At(offset int, rule *Rule, format string, args ...any) *Finding {
 	found.Source, found.caret = window(found.Source, found.caret)
 	return found
 }
+
+// HasFindingAt reports whether [File.At] has been given the offset.
+func (f *File) HasFindingAt(offset int) bool { return f.marked[offset] }
 
 // mask hides secrets, since findings end up in CI's logs, and moves the caret along.
 func mask(path, line string, caret int) (string, int) {
@@ -148,6 +168,11 @@ func Collect(files []*File) []*Finding {
 	for _, file := range files {
 		findings = append(findings, file.Findings...)
 	}
+	return Order(findings)
+}
+
+// Order sorts findings, and drops those that repeat.
+func Order(findings []*Finding) []*Finding {
 	compare := func(a, b *Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
 	}

@@ -3,19 +3,15 @@ package shell
 import (
 	"cmp"
 	"errors"
-	"io"
-	"runtime"
 	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/gustlock/gustlock/internal/shell/shallow"
 )
 
-const (
-	// maxParserFrames is far above what MaxDepth levels take.
-	maxParserFrames = 5000
-	maxSyntaxErrors = 20
-)
+const maxSyntaxErrors = 20
 
 // parse returns every statement that can be made out. bash runs a script up to
 // a syntax error; what follows one is read too, in case only our parser objects.
@@ -38,7 +34,7 @@ func parse(source string) ([]*syntax.Stmt, error) {
 
 func parseToError(source string) (stmts []*syntax.Stmt, failure error) {
 	// The sequence may yield again after an error, so leaving the loop would panic.
-	for stmt, err := range syntax.NewParser().StmtsSeq(shallowReader{strings.NewReader(source)}) {
+	for stmt, err := range syntax.NewParser().StmtsSeq(shallow.Reader{Reader: strings.NewReader(source), Err: errTooDeep}) {
 		if failure = cmp.Or(failure, err); failure == nil {
 			stmts = append(stmts, stmt)
 		}
@@ -59,16 +55,4 @@ func errorOffset(err error) int {
 	}
 	parseErr, _ := errors.AsType[syntax.ParseError](err)
 	return int(parseErr.Pos.Offset())
-}
-
-// shallowReader stops the parser, which has no limit of its own, once it has
-// recursed too far. It reads a kilobyte at a time, so this is checked often
-// enough, whichever construct it is that nests.
-type shallowReader struct{ io.Reader }
-
-func (s shallowReader) Read(p []byte) (int, error) {
-	if runtime.Callers(maxParserFrames, make([]uintptr, 1)) > 0 {
-		return 0, errTooDeep
-	}
-	return s.Reader.Read(p)
 }

@@ -51,5 +51,5 @@ func (c *lintCommand) Run(a *app) error {
 		}
 		all, checked = append(all, findings...), checked+last.Checked
 	}
-	return c.conclude(a, all, "Checked "+text.Count(checked, "file"))
+	return c.conclude(a, report.Order(all), "Checked "+text.Count(checked, "file"))
 }

@@ -55,16 +55,17 @@ func reportRange(file *report.File, offset int, dependency string, b bounds) {
 func checkRequirements(file *report.File) {
 	body := strings.TrimPrefix(file.Content, jsontext.BOM)
 	at, isContinued := len(file.Content)-len(body), false
-	start, requirement := at, ""
+	start := at
+	var parts []string
 	for line := range strings.Lines(body) {
 		if !isContinued {
-			start, requirement = at, ""
+			start, parts = at, parts[:0]
 		}
 		at += len(line)
 		line, _, _ = strings.Cut(line, "#")
 		line, isContinued = strings.CutSuffix(strings.TrimSpace(line), `\`)
-		if requirement += line + " "; !isContinued {
-			requirement, _, _ = strings.Cut(requirement, " --")
+		if parts = append(parts, line); !isContinued {
+			requirement, _, _ := strings.Cut(strings.Join(parts, " ")+" ", " --")
 			reportRange(file, start, strings.TrimSpace(requirement), pythonBounds(requirement))
 		}
 	}
@@ -106,8 +107,28 @@ type pyproject struct {
 	}
 }
 
+// overNested returns where TOML goes so deep that its library's memory would grow with the square, or -1.
+func overNested(content string) int {
+	const deepest = 100
+	at, open := 0, 0
+	for line := range strings.Lines(content) {
+		key, _, isKey := strings.Cut(line, "=")
+		open = max(open+strings.Count(line, "{")-strings.Count(line, "}"), 0)
+		if (isKey || strings.HasPrefix(strings.TrimSpace(line), "[")) && strings.Count(key, ".") > deepest || open > deepest ||
+			strings.Count(line, "{") > 10*deepest || strings.Count(line, ".") > 10*deepest {
+			return at
+		}
+		at += len(line)
+	}
+	return -1
+}
+
 // checkPyproject finds positions by searching, since the TOML library gives none for values.
 func checkPyproject(file *report.File) {
+	if at := overNested(file.Content); at >= 0 {
+		reportSyntax(file, at, "it nests deeper than the limit of 100 levels")
+		return
+	}
 	var p pyproject
 	if _, err := toml.Decode(file.Content, &p); err != nil {
 		if syntax, ok := errors.AsType[toml.ParseError](err); ok {

@@ -64,7 +64,9 @@ func Init(root skillspec.Root) (o Outcome, err error) {
 		files = append(files, [2]string{skillspec.SkillsDir + "/.gitkeep", ""}) // Git keeps no empty folder, and the link would dangle.
 	}
 	for _, file := range files {
-		if err := o.create(root.Path(file[0]), file[1]); err != nil {
+		if err := root.Confine(root.Path(file[0])); err != nil {
+			o.notef("%v", err)
+		} else if err := o.create(root.Path(file[0]), file[1]); err != nil {
 			return o, err
 		}
 	}

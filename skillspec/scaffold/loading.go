@@ -50,7 +50,7 @@ func (o *Outcome) makeLoad(root skillspec.Root) error {
 			o.Written = append(o.Written, link)
 			return nil
 		}
-		if err := o.configure(root.Path(settingsFile)); err != nil {
+		if err := o.configure(root); err != nil {
 			return fmt.Errorf("Copilot will not load skills/, since %s cannot be made a link, and %s cannot be changed: %w", projectSkills, settingsFile, err)
 		}
 	}
@@ -58,7 +58,11 @@ func (o *Outcome) makeLoad(root skillspec.Root) error {
 	return nil
 }
 
-func (o *Outcome) configure(path string) error {
+func (o *Outcome) configure(root skillspec.Root) error {
+	path := root.Path(settingsFile)
+	if err := root.Confine(path); err != nil {
+		return err
+	}
 	if !fspath.Exists(path) {
 		return o.create(path, "{\n  \""+settingsKey+"\": [\"skills\"]\n}\n")
 	}

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/gustlock/gustlock/internal/jsontext"
+	"github.com/gustlock/gustlock/internal/shell/shallow"
 	"github.com/gustlock/gustlock/internal/text"
 )
 
@@ -45,7 +46,7 @@ func Parse(name, source string) (Script, bool) {
 }
 
 func parseShell(source string) Script {
-	file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(source), "")
+	file, err := shallow.Parse(source)
 	if err != nil {
 		return Script{Code: blankComments(source, comments{line: "#", escape: '\\'})}
 	}
