@@ -84,7 +84,7 @@ func TestMarketplaces(t *testing.T) {
 	const owner = `"owner": {"name": "me"}, `
 	check(t, []example{
 		{name: "good", files: market(owner, kit+`, {"name": "B.c", "source": {"source": "github", "repo": "a/b"}}`)},
-		{name: "plugin root", files: market(owner+`"metadata": {"pluginRoot": "kit"}, `, `{"name": "a", "source": ".plugin"}`)},
+		{name: "plugin root", files: market(owner+`"metadata": {"pluginRoot": "kit"}, `, `{"name": "kit", "source": ".plugin"}`)},
 		{name: "comment", files: market(owner+"/**/", kit), want: "error json-syntax"},
 		{name: "no owner", files: market("", kit), want: "error bad-value", says: "whole marketplace"},
 		{name: "owner as text", files: market(`"owner": "me", `, kit), want: "error bad-value"},

@@ -114,6 +114,7 @@ func TestTheCommandLine(t *testing.T) {
 		{"status b --json", "", 0, `"next_state": "archived"`},
 		{"transition --dryrun", "", 2, `did you mean "--dry-run"`},
 		{"transiton", "", 2, `did you mean "transition"`},
+		{"transition --copilot-home gone", "", 2, "no folder"},
 		{"tick --forse", "", 2, "unknown flag"},
 		{"tick --root", "", 2, "--root"},
 		{"tick --root gone", "", 2, "no folder"},
@@ -145,6 +146,7 @@ func TestTheCronEntryWorksWithNoEnvironment(t *testing.T) {
 		t.Fatal(err)
 	}
 	h := oldDojo(t, dir)
+	h.Write("~/.copilot/settings.json", "{}")
 	_, entry, _ := strings.Cut(run(t, h.Command("curator", "schedule", "cron")), "* * * * ")
 	if strings.Count(entry, "%") != strings.Count(entry, `\%`) {
 		t.Errorf("cron would cut %s", entry)

@@ -11,6 +11,8 @@ import (
 
 	"github.com/gustlock/gustlock/internal/command"
 	"github.com/gustlock/gustlock/internal/copilot"
+	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/text"
 	"github.com/gustlock/gustlock/skillspec"
 	"github.com/gustlock/gustlock/skillspec/curator"
 )
@@ -75,6 +77,9 @@ func plainTick(args []string) (*placeFlags, bool) {
 
 func (a *app) copilotHome() (copilot.Home, error) {
 	if a.CopilotHome != "" {
+		if !fspath.IsDir(a.CopilotHome) { // Every skill would seem unused.
+			return "", command.Misusef("--copilot-home: there is no folder %s", text.Quote(a.CopilotHome))
+		}
 		dir, err := filepath.Abs(a.CopilotHome)
 		return copilot.Home(dir), err
 	}

@@ -7,11 +7,13 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/gustlock/gustlock/internal/command"
+	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/text"
 	"github.com/gustlock/gustlock/skillspec/curator"
 )
@@ -73,7 +75,16 @@ func (v *scheduleCommand) Run(a *app) error {
 		if err != nil {
 			return err
 		}
-		entry, err := curator.Job{Program: program, Root: filepath.FromSlash(string(c.Root)), CopilotHome: string(c.Home)}.Schedule(v.For)
+		for _, variable := range os.Environ() {
+			if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "DOJO_CURATOR_") && value != "" {
+				return command.Misusef("a scheduler would not have %s; move it into %s", name, c.Root.Path(".dojo/curator.env"))
+			}
+		}
+		job := curator.Job{Program: program, Root: filepath.FromSlash(string(c.Root))}
+		if fspath.IsDir(string(c.Home)) {
+			job.CopilotHome = string(c.Home)
+		}
+		entry, err := job.Schedule(v.For)
 		fmt.Fprint(a.Stdout, entry)
 		return err
 	})

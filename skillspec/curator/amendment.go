@@ -3,12 +3,15 @@ package curator
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gustlock/gustlock/internal/diag"
 	"github.com/gustlock/gustlock/internal/document"
+	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/markdown"
 	"github.com/gustlock/gustlock/internal/report"
 	"github.com/gustlock/gustlock/internal/smallfile"
@@ -21,8 +24,13 @@ const absorbedHeading = "Lessons Absorbed"
 type amendment struct {
 	skill   *skill
 	content string
-	lessons []lesson // that it holds
-	added   []lesson // those that it did not hold before
+	lessons []lesson                 // that it holds
+	added   []lesson                 // those that it did not hold before
+	broken  func() []*report.Finding // the errors that it had before
+}
+
+func newAmendment(s *skill) amendment {
+	return amendment{skill: s, content: s.read().Content, broken: sync.OnceValue(func() []*report.Finding { return faults(s, s.read().Content) })}
 }
 
 // digests is what a backup notes, so that a rollback can tell the curator's edit from a person's.
@@ -30,7 +38,7 @@ func digests(amendments []amendment) map[string]string {
 	all := map[string]string{}
 	for _, a := range amendments {
 		if len(a.added) > 0 {
-			all[a.skill.name] = digest(a.content)
+			all[a.skill.name] = treeDigest(a.skill.dir, &a.content)
 		}
 	}
 	return all
@@ -41,6 +49,8 @@ func (a *amendment) absorb(l lesson, now time.Time) error {
 	switch {
 	case a.skill.isArchived:
 		return fmt.Errorf("%s is archived", l.skill)
+	case a.skill.isLink || fspath.Real(file.Path) != fspath.Real(a.skill.dir)+"/"+skillspec.FileName:
+		return fmt.Errorf("%s is a link, so no backup would have its text", l.skill)
 	case !file.IsParsed():
 		return fmt.Errorf("the frontmatter of %s cannot be read", l.skill)
 	}
@@ -56,9 +66,8 @@ func (a *amendment) absorb(l lesson, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	before := a.faults(a.content)
-	for _, fault := range a.faults(content) {
-		if !slices.ContainsFunc(before, func(old *report.Finding) bool { return old.Rule == fault.Rule }) {
+	for _, fault := range faults(a.skill, content) {
+		if !slices.ContainsFunc(a.broken(), func(old *report.Finding) bool { return old.Rule == fault.Rule }) {
 			return fmt.Errorf("%s would fail skillspec verify: %s", l.skill, fault.Message)
 		}
 	}
@@ -67,9 +76,9 @@ func (a *amendment) absorb(l lesson, now time.Time) error {
 }
 
 // faults returns the errors that the house rules find in a text for the skill.
-func (a *amendment) faults(content string) []*report.Finding {
-	draft := &skillspec.Skill{File: &report.File{Path: a.skill.read().Path, Content: content}, Frontmatter: document.ParseFrontmatter(content)}
-	skillspec.House{}.Check(&skillspec.Shelved{Skill: draft, Shelf: strings.TrimSuffix(a.skill.rel, "/"+a.skill.name), Readable: true})
+func faults(s *skill, content string) []*report.Finding {
+	draft := &skillspec.Skill{File: &report.File{Path: s.read().Path, Content: content}, Frontmatter: document.ParseFrontmatter(content)}
+	skillspec.House{}.Check(&skillspec.Shelved{Skill: draft, Shelf: path.Base(path.Dir(s.rel)), Readable: true})
 	return slices.DeleteFunc(draft.Findings, func(f *report.Finding) bool { return f.Severity != diag.Error })
 }
 

@@ -5,12 +5,16 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
 	"time"
 
 	"github.com/gustlock/gustlock/internal/atomicfile"
+	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/text"
 	"github.com/gustlock/gustlock/skillspec"
 )
 
@@ -27,8 +31,9 @@ type Backup struct {
 	Size      int64  `json:"size_bytes"`
 
 	// The original's backups lack these.
-	Skills  []string          `json:"skills"`
-	Amended map[string]string `json:"amended,omitempty"` // the digest of each SKILL.md as the run then left it
+	Skills    []string          `json:"skills"`              // by their paths below a shelf
+	Written   map[string]string `json:"written,omitempty"`   // the digests of the skills that the run then wrote, which are no person's edits
+	Discarded map[string]string `json:"discarded,omitempty"` // and of those that it took away
 }
 
 // stamps lists the entries of a folder that start with a stamp and end with suffix, oldest first.
@@ -82,6 +87,12 @@ func (r *run) backUp(backup Backup, spared ...string) (id string) {
 	older := r.Backups()
 	backup.ID, backup.CreatedAt = r.nextStamp(stamps(r.state(backupsDir), "")), timestamp(r.now)
 	if r.DryRun {
+		backup.Skills = []string{}
+		_ = r.walkBackedUp(func(_, name string, _ fs.DirEntry) error { // The real run reports what cannot be read.
+			backup.Skills = r.noteSkill(backup.Skills, name)
+			return nil
+		})
+		r.prune(append(older, backup), spared)
 		return backup.ID
 	}
 	dir := r.change.stage()
@@ -100,45 +111,57 @@ func (r *run) backUp(backup Backup, spared ...string) (id string) {
 	return backup.ID
 }
 
-// prune drops the backups past the number to keep, but none that has a skill which no later one has.
+// prune drops the backups past the number to keep, but none that holds the only copy of a skill. The last is the new one.
 func (r *run) prune(backups []Backup, spared []string) {
 	keep := max(r.Settings.BackupKeep, 1)
 	if len(backups) <= keep {
 		return
 	}
-	held := map[string]bool{}
-	for i, backup := range slices.Backward(backups) {
-		skills, err := r.skillsIn(backup)
+	held := text.Set(backups[len(backups)-1].Skills)
+	isSole := func(name string) bool { return !held[name] }
+	for i, backup := range slices.Backward(backups[:len(backups)-1]) {
+		skills, err := backup.Skills, error(nil)
+		if skills == nil || slices.ContainsFunc(skills, isSole) { // Then older ones depend on what it really holds.
+			skills, err = r.skillsIn(backup)
+		}
 		if err != nil {
 			r.Warnf("the backup %s is kept, since it cannot be read: %v", backup.ID, err)
 			continue
 		}
-		if i < len(backups)-keep && !slices.Contains(spared, backup.ID) && !slices.ContainsFunc(skills, func(name string) bool { return !held[name] }) {
-			r.change.discard(r.state(backupsDir + "/" + backup.ID))
-			r.logf("prune_backup %s", backup.ID)
+		if i < len(backups)-keep && !slices.Contains(spared, backup.ID) && !slices.ContainsFunc(skills, isSole) && r.hasAgain(backup.Discarded) {
+			if r.sayf("drop the old backup %s", backup.ID); !r.DryRun {
+				r.change.discard(r.state(backupsDir + "/" + backup.ID))
+				r.logf("prune_backup %s", backup.ID)
+			}
 		}
-		for _, name := range skills {
-			held[name] = true
-		}
+		maps.Copy(held, text.Set(skills))
 	}
 }
 
-func (l Layout) skillsIn(backup Backup) ([]string, error) {
-	if backup.Skills != nil {
-		return backup.Skills, nil
+// hasAgain reports whether all that a rollback took away is on the shelves once more.
+func (r *run) hasAgain(discarded map[string]string) bool {
+	for name, was := range discarded {
+		if s := r.skills.byName[name]; s == nil || s.digest() != was {
+			return false
+		}
 	}
-	var names []string
-	err := l.readTarball(l.backupFile(backup.ID, tarballName), func(name string, _ *tar.Header, _ io.Reader) error {
-		names = noteSkill(names, name)
+	return true
+}
+
+func (l Layout) skillsIn(backup Backup) (names []string, err error) {
+	err = l.readTarball(l.backupFile(backup.ID, tarballName), func(name string, _ *tar.Header, _ io.Reader) error {
+		names = l.noteSkill(names, name)
 		return nil
 	})
 	return names, err
 }
 
 // noteSkill adds the skill, at any depth, that a member of a tarball is the SKILL.md of.
-func noteSkill(names []string, member string) []string {
-	if path.Base(member) == skillspec.FileName {
-		return append(names, path.Base(path.Dir(member)))
+func (l Layout) noteSkill(names []string, member string) []string {
+	for _, shelf := range slices.Backward(l.shelves()) { // The archive lies within the first.
+		if below, ok := fspath.Rel(path.Dir(member), shelf); ok && path.Base(member) == skillspec.FileName {
+			return append(names, below)
+		}
 	}
 	return names
 }

@@ -2,20 +2,14 @@ package curator
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 	"strconv"
-
-	"github.com/rogpeppe/go-internal/robustio"
 
 	"github.com/gustlock/gustlock/internal/atomicfile"
 	"github.com/gustlock/gustlock/internal/fspath"
-	"github.com/gustlock/gustlock/skillspec"
 )
 
 const journalName = "journal.json"
@@ -44,6 +38,9 @@ type change struct {
 type move struct {
 	From string `json:"from"`
 	To   string `json:"to"`
+	// Was is the fingerprint of a skill that is moved, or the digest of a file that is replaced, when the
+	// run looked at it. A person may edit it while the run works, or between a crash and the next run.
+	Was string `json:"was,omitempty"`
 }
 
 func (c *Curator) stepped() {
@@ -69,10 +66,15 @@ func (c *change) fail(err error) {
 }
 
 func (c *change) move(from, to string) {
-	c.Moves = append(c.Moves, move{c.Root.Rel(from), c.Root.Rel(to)})
+	c.Moves = append(c.Moves, move{From: c.Root.Rel(from), To: c.Root.Rel(to)})
 }
 
-// discard takes something away that a backup has, or that is itself an old backup or report.
+// moveSkill does so only if it is still what was judged.
+func (c *change) moveSkill(s *skill, to string) {
+	c.Moves = append(c.Moves, move{c.Root.Rel(s.dir), c.Root.Rel(to), s.survey().fingerprint})
+}
+
+// discard deletes, by a move into the staging folder, which can be undone until the end.
 func (c *change) discard(path string) { c.move(path, c.stage()) }
 
 // write replaces a file and keeps its mode.
@@ -86,8 +88,30 @@ func (c *change) write(path string, content []byte) {
 	c.replace(staged, path)
 }
 
+// edit is write for a file that people write too, and that held was when it was read.
+func (c *change) edit(path, was, content string) {
+	c.write(path, []byte(content))
+	c.Replaces[len(c.Replaces)-1].Was = digest(was)
+}
+
 func (c *change) replace(staged, path string) {
-	c.Replaces = append(c.Replaces, move{c.Root.Rel(staged), c.Root.Rel(path)})
+	c.Replaces = append(c.Replaces, move{From: c.Root.Rel(staged), To: c.Root.Rel(path)})
+}
+
+// flush has all below a path reach the disk, before a rename that may.
+func flush(top string) {
+	_ = filepath.WalkDir(top, func(path string, e fs.DirEntry, err error) error { // Not every system can, for a folder.
+		if err == nil && e.Type()&^fs.ModeDir == 0 {
+			flushOne(path)
+		}
+		return nil
+	})
+}
+
+func flushOne(path string) {
+	if file, err := os.Open(path); err == nil {
+		_, _ = file.Sync(), file.Close()
+	}
 }
 
 func (c *change) commit() error {
@@ -108,6 +132,9 @@ func (c *change) commit() error {
 		return fmt.Errorf("nothing was changed: %w", c.err)
 	}
 	c.isCommitted = true
+	if len(c.Moves) > 0 {
+		flushOne(c.state(stagingDir))
+	}
 	return c.apply()
 }
 
@@ -119,145 +146,4 @@ func (c *change) abandon() {
 			_ = os.Remove(c.state("")) // Only if it is empty.
 		}
 	}
-}
-
-// apply can be repeated from any point.
-func (c *change) apply() error {
-	for i, m := range c.Moves {
-		if c.stepped(); !fspath.Exists(c.Root.Path(m.From)) || fspath.Exists(c.Root.Path(m.To)) {
-			continue
-		}
-		if err := c.rename(m.From, c.Root.Path(m.To)); err != nil {
-			return c.undo(c.Moves[:i], err)
-		}
-	}
-	if err := c.finish(); err != nil {
-		return fmt.Errorf("the next run will finish what this one could not: %w", err)
-	}
-	return nil
-}
-
-func (c *change) rename(from, to string) error {
-	if err := os.MkdirAll(path.Dir(to), 0o755); err != nil {
-		return err
-	}
-	return robustio.Rename(c.Root.Path(from), to)
-}
-
-func (c *change) undo(done []move, cause error) error {
-	for _, m := range slices.Backward(done) {
-		if !fspath.Exists(c.Root.Path(m.To)) || fspath.Exists(c.Root.Path(m.From)) {
-			continue
-		}
-		if err := c.rename(m.To, c.Root.Path(m.From)); err != nil {
-			return fmt.Errorf("the next run will finish what this one could not: %w", cause)
-		}
-	}
-	return errors.Join(fmt.Errorf("nothing was changed: %w", cause), c.clearStaging())
-}
-
-func (c *change) finish() error {
-	for _, m := range c.Replaces {
-		if c.stepped(); fspath.Exists(c.Root.Path(m.From)) {
-			if err := c.rename(m.From, fspath.Real(c.Root.Path(m.To))); err != nil { // A link stays one.
-				return err
-			}
-		}
-	}
-	for _, dir := range c.Folders {
-		if err := os.MkdirAll(c.Root.Path(dir), 0o755); err != nil {
-			return err
-		}
-	}
-	for _, dir := range c.Emptied {
-		if info, err := os.Lstat(c.Root.Path(dir)); err == nil && info.IsDir() {
-			_ = os.Remove(c.Root.Path(dir)) // Only if it is empty.
-		}
-	}
-	c.stepped()
-	if err := errors.Join(c.reindex(), c.appendLog()); err != nil {
-		return err
-	}
-	return c.clearStaging()
-}
-
-// reindex leaves the manifest alone: no skill that it lists is ever moved.
-func (c *change) reindex() error {
-	if !c.Reindex || c.Shelf == plainShelf || !fspath.Exists(c.Root.Path(skillspec.IndexFile)) {
-		return nil
-	}
-	index, err := c.Root.Load(nil).Index()
-	if err != nil {
-		c.Warnf("the index is out of step: %v", err)
-		return nil
-	}
-	return index.Write()
-}
-
-func (c *change) appendLog() error {
-	if c.stepped(); c.Log == "" {
-		return nil
-	}
-	file, err := os.OpenFile(c.state(logFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
-	if err != nil {
-		return err
-	}
-	info, err := file.Stat()
-	if err == nil {
-		written := min(max(info.Size()-c.LogSize, 0), int64(len(c.Log))) // By a run that was cut short.
-		_, err = file.WriteString(c.Log[written:])
-	}
-	return errors.Join(err, file.Close())
-}
-
-// clearStaging removes the journal first: a replay would take a half-cleared folder for moves still to make.
-func (c *Curator) clearStaging() error {
-	c.stepped()
-	dir := c.state(stagingDir)
-	if err := os.Remove(dir + "/" + journalName); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if c.stepped(); os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, e fs.DirEntry, _ error) error { // A skill may have read-only folders.
-		if e != nil && e.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
-}
-
-// finishInterrupted completes a change whose journal was written, and forgets one whose was not.
-func (c *Curator) finishInterrupted() error {
-	if !fspath.Exists(c.state(stagingDir)) {
-		return nil
-	}
-	journal, err := os.ReadFile(c.state(stagingDir + "/" + journalName))
-	if errors.Is(err, fs.ErrNotExist) {
-		return c.clearStaging()
-	}
-	interrupted := &change{Curator: c}
-	if err == nil {
-		err = json.Unmarshal(journal, interrupted)
-	}
-	for _, m := range slices.Concat(interrupted.Moves, interrupted.Replaces) { // It may have come with a clone.
-		if err == nil && !(c.mayTouch(m.From) && c.mayTouch(m.To)) {
-			err = fmt.Errorf("it would move %s to %s, which the curator never does", m.From, m.To)
-		}
-	}
-	if err == nil && slices.ContainsFunc(slices.Concat(interrupted.Folders, interrupted.Emptied), func(dir string) bool { return !c.mayTouch(dir) }) {
-		err = errors.New("it names a folder that is no shelf")
-	}
-	if err != nil {
-		return fmt.Errorf("cannot finish the interrupted run in %s: %w", c.state(stagingDir), err)
-	}
-	c.Warnf("finishing a run that was interrupted")
-	return interrupted.apply()
-}
-
-func (l Layout) mayTouch(rel string) bool {
-	return filepath.IsLocal(rel) && path.Clean(rel) == rel &&
-		(rel == skillspec.LessonsFile || slices.ContainsFunc(append(l.liveShelves(), skillspec.StateDir), func(dir string) bool { return fspath.Within(rel, dir) }))
 }

@@ -61,6 +61,50 @@ func crashDojo(t *testing.T, verb string) *dojo {
 	return d
 }
 
+// killAt reports whether the verb had that many steps.
+func (d *dojo) killAt(verb string, step int) bool {
+	victim := exec.Command(os.Args[0], "-test.run=^TestKilled$")
+	victim.Env = append(os.Environ(), fmt.Sprint(crashVariable, "=", d.App, "\n", verb, "\n", step))
+	if out, err := victim.CombinedOutput(); victim.ProcessState.Exited() && err != nil {
+		d.t.Fatalf("%s", out)
+	}
+	return !victim.ProcessState.Exited()
+}
+
+func TestWhatIsWrittenAfterAKillIsNotLost(t *testing.T) {
+	for verb := range crashVerbs {
+		t.Run(verb, func(t *testing.T) {
+			t.Parallel()
+			for step := 0; ; step++ {
+				d := crashDojo(t, verb)
+				if !d.killAt(verb, step) {
+					return
+				}
+				mine := map[string]string{"skills/a/SKILL.md": skillText("a", "human"), "skills/edited/SKILL.md": skillText("edited", "human"), "tasks/lessons.md": "mine"}
+				for path, content := range mine {
+					d.write(path, content)
+				}
+				_, err := d.Statuses(ctx, "")
+				d.must(err)
+				for path, content := range mine {
+					if d.Read(path) != content || !strings.Contains(d.places()+" ", "b ") {
+						t.Fatalf("killed at step %d, %s or b is lost: %s\n%s", step, path, d.places(), &d.warned)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestAnEditDuringARunStopsIt(t *testing.T) {
+	for _, path := range []string{"tasks/lessons.md", "skills/edited/SKILL.md", "skills/a/new.md"} {
+		d := crashDojo(t, "transition")
+		d.step = func() { d.write(path, "mine") }
+		d.refuses(d.Tick(ctx, true), "was edited meanwhile")
+		d.equal([]string{"mine", "a b edited", "manual"}, []string{d.Read(path), d.places(), d.reasons()})
+	}
+}
+
 func TestAKillAtAnyStepLosesNothing(t *testing.T) {
 	for verb, run := range crashVerbs {
 		t.Run(verb, func(t *testing.T) {
@@ -75,11 +119,9 @@ func TestAKillAtAnyStepLosesNothing(t *testing.T) {
 			finished := 0
 			for step := 0; ; step++ {
 				d := crashDojo(t, verb)
-				victim := exec.Command(os.Args[0], "-test.run=^TestKilled$")
-				victim.Env = append(os.Environ(), fmt.Sprint(crashVariable, "=", d.App, "\n", verb, "\n", step))
-				if out, _ := victim.CombinedOutput(); victim.ProcessState.Exited() {
+				if !d.killAt(verb, step) {
 					if d.equal(after, files(d)); finished < 8 || finished == step {
-						t.Errorf("%d of %d kills left a job to finish\n%s", finished, step, out)
+						t.Errorf("%d of %d kills left a job to finish", finished, step)
 					}
 					return
 				}

@@ -28,16 +28,18 @@ type Curator struct {
 // run is one verb at work, under the lock. Nothing reaches the disk until it commits.
 type run struct {
 	*Curator
-	ctx      context.Context
-	now      time.Time
-	usage    *usage
-	skills   inventory
-	change   *change
-	said     []string
-	verdicts map[string]error // by verifier
+	ctx       context.Context
+	now       time.Time
+	usage     *usage
+	skills    inventory
+	change    *change
+	said      []string
+	onlyLooks bool
+	isBlind   bool             // some log could not be read, so a skill may be in use unseen
+	verdicts  map[string]error // by verifier
 }
 
-// do runs work and commits what it has planned. A refusal is returned once the log has it.
+// do runs work and commits what it has planned. Of its errors, only [blocked] is committed too.
 func (c *Curator) do(ctx context.Context, work func(*run) error) error {
 	return c.doWithoutUsage(ctx, func(r *run) (err error) {
 		if r.usage, err = loadUsage(c.state(usageFile)); err != nil {
@@ -66,7 +68,7 @@ func (c *Curator) doWithoutUsage(ctx context.Context, work func(*run) error) err
 	if _, isLogged := refusal.(blocked); refusal != nil && !isLogged { //nolint:errorlint // It is never wrapped.
 		return refusal
 	}
-	if !c.DryRun {
+	if !c.DryRun && !r.onlyLooks {
 		if r.usage != nil && r.usage.isChanged() {
 			r.change.write(c.state(usageFile), r.usage.encode(r.now))
 		}

@@ -35,7 +35,7 @@ const (
 // Layout is where a collection's skills are.
 type Layout struct {
 	Root  skillspec.Root
-	Shelf string // from the root: "skills", or ".github/skills" in a plain repository
+	Shelf string // from the root: "skills", or ".github/skills" where a plain repository has a .dojo at its top
 }
 
 // Find takes a dojo, a repository, Copilot's own folder, or the skills folder of any of them.
@@ -45,16 +45,18 @@ func Find(given skillspec.Root) (Layout, error) {
 	if path.Base(string(root)) == skillspec.SkillsDir && !has(root, skillspec.SkillsDir) && !has(root, skillspec.StateDir) && !has(root, plainShelf) {
 		root = skillspec.Root(root.Path(".."))
 	}
-	switch {
-	case path.Base(string(root)) == ".github" && has(root, skillspec.SkillsDir) && !has(root, skillspec.StateDir):
-		repository := skillspec.Root(root.Path(".."))
-		if has(repository, skillspec.SkillsDir) { // Its .dojo is about those other skills.
-			return Layout{root, skillspec.SkillsDir}, nil
+	if !has(root, skillspec.SkillsDir) && has(root, plainShelf) {
+		root = skillspec.Root(root.Path(".github"))
+	}
+	if repository := skillspec.Root(root.Path("..")); path.Base(string(root)) == ".github" && !has(root, skillspec.StateDir) {
+		switch {
+		case fspath.Real(root.Path(skillspec.SkillsDir)) == repository.Path(skillspec.SkillsDir): // The link that skillspec init makes.
+			root = repository
+		case has(repository, skillspec.StateDir) && !has(repository, skillspec.SkillsDir) && !has(repository, skillspec.OptionalDir):
+			return Layout{repository, plainShelf}, nil
 		}
-		return Layout{repository, plainShelf}, nil
-	case !has(root, skillspec.SkillsDir) && has(root, plainShelf):
-		return Layout{root, plainShelf}, nil
-	case has(root, skillspec.SkillsDir) || has(root, skillspec.OptionalDir) || has(root, skillspec.StateDir):
+	}
+	if has(root, skillspec.SkillsDir) || has(root, skillspec.OptionalDir) || has(root, skillspec.StateDir) {
 		return Layout{root, skillspec.SkillsDir}, nil
 	}
 	return Layout{}, fmt.Errorf("%s has neither skills/ nor %s/; name the folder with --root or DOJO_ROOT", text.Quote(string(given)), plainShelf)

@@ -1,10 +1,12 @@
 package curator
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -27,8 +29,8 @@ func (r *run) openNotebook(complain bool) (*notebook, error) {
 		return nil, err
 	}
 	content, err := os.ReadFile(r.Root.Path(skillspec.LessonsFile))
-	if slices.Contains(content, 0) {
-		err = fmt.Errorf("%s is not UTF-8 text; save it as that", r.Root.Path(skillspec.LessonsFile))
+	if slices.Contains(content, 0) || bytes.Contains(content, []byte("\r- date:")) {
+		err = fmt.Errorf("%s is not UTF-8 text with LF or CRLF; save it as that", r.Root.Path(skillspec.LessonsFile))
 	}
 	if err != nil {
 		return nil, err
@@ -63,7 +65,7 @@ func (c *Curator) Lessons(ctx context.Context, threshold int, now bool) error {
 			return nil
 		case len(digests(amendments)) > 0:
 			c.Warnf("warning: changing skills now invalidates the prompt cache of running sessions, which costs tokens")
-			r.backUp(Backup{Reason: "pre-lessons", Amended: digests(amendments)})
+			r.backUp(Backup{Reason: "pre-lessons", Written: digests(amendments)})
 		}
 		r.amend(n, amendments)
 		return nil
@@ -129,7 +131,7 @@ func (r *run) amend(n *notebook, amendments []amendment) {
 	var absorbed []lesson
 	for _, a := range amendments {
 		if absorbed = append(absorbed, a.lessons...); len(a.added) > 0 {
-			r.change.write(a.skill.read().Path, []byte(a.content))
+			r.change.edit(a.skill.read().Path, a.skill.read().Content, a.content)
 		}
 		for _, l := range a.added {
 			r.logf("amend %s (occurrences=%d)", l.skill, l.occurrences)
@@ -137,11 +139,19 @@ func (r *run) amend(n *notebook, amendments []amendment) {
 		}
 	}
 	if len(absorbed) > 0 {
-		r.change.write(r.Root.Path(skillspec.LessonsFile), []byte(markAmended(n.content, absorbed)))
+		r.change.edit(r.Root.Path(skillspec.LessonsFile), n.content, markAmended(n.content, absorbed))
 	}
 	waits := map[string]bool{}
 	for _, l := range n.lessons {
-		waits[l.key()] = !slices.Contains(absorbed, l)
+		waits[l.key()] = true
+	}
+	for _, key := range slices.Sorted(maps.Keys(n.waiting)) {
+		if !waits[key] {
+			r.sayf("withdraw a proposal whose lesson was resolved or reworded: %s", strings.Replace(key, "|", ": ", 1))
+		}
+	}
+	for _, l := range absorbed {
+		delete(waits, l.key())
 	}
 	switch left := n.pending.only(func(key string) bool { return waits[key] }); left {
 	case n.pending:
@@ -158,7 +168,7 @@ func (r *run) draft(lessons []lesson, complain bool) []amendment {
 	for _, l := range lessons {
 		s, err := r.skills.find(l.skill)
 		if err == nil && (len(amendments) == 0 || amendments[len(amendments)-1].skill != s) {
-			amendments = append(amendments, amendment{skill: s, content: s.read().Content})
+			amendments = append(amendments, newAmendment(s))
 		}
 		if err == nil {
 			err = amendments[len(amendments)-1].absorb(l, r.now)

@@ -2,6 +2,7 @@ package curator
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -50,7 +51,7 @@ func TestDeferredLessonsAreAppliedOnceByAnIdleTick(t *testing.T) {
 	d.equal([]any{"", skills}, []any{d.says(d.Tick(ctx, false)), d.snapshot("skills")})
 	d.write(skillspec.LessonsFile, strings.Replace(d.Read(skillspec.LessonsFile), "active\n  related_skill: unused", "resolved\n  related_skill: unused", 1))
 	d.time = d.time.Add(3 * time.Hour)
-	d.equal([]string{"amend a: Test first.\n", ""}, []string{d.says(d.Tick(ctx, false)), d.says(d.Tick(ctx, true))})
+	d.equal([]string{"amend a: Test first.\nwithdraw a proposal whose lesson was resolved or reworded: unused: Resolved meanwhile.\n", ""}, []string{d.says(d.Tick(ctx, false)), d.says(d.Tick(ctx, true))})
 	d.equal(skillText("a", "agent")+"\n## Lessons Absorbed\n\n- (2026-05-20, occurrences=3) Test first.\n", d.Read("skills/a/SKILL.md"))
 	d.equal([]any{skillText("mine", "human"), 1, "a mine unused"}, []any{d.Read("skills/mine/SKILL.md"), strings.Count(d.Read(".dojo/"+pendingFile), "| `"), d.places()})
 
@@ -59,6 +60,8 @@ func TestDeferredLessonsAreAppliedOnceByAnIdleTick(t *testing.T) {
 	d.equal([]any{"[1,1]", false, "pre-lessons, pre-lessons"}, []any{d.stored("[skills.a.lessons_logged,skills.mine.lessons_logged]"), fspath.Exists(d.state(pendingFile)), d.reasons()})
 	d.says(d.Rollback(ctx, ""))
 	d.equal(skillText("mine", "human"), d.Read("skills/mine/SKILL.md"))
+	d.says(d.Rollback(ctx, ""))
+	d.contains(d.Read("skills/mine/SKILL.md"), "Ask first.")
 }
 
 func TestAnAmendmentKeepsTheSkillValid(t *testing.T) {
@@ -69,11 +72,13 @@ func TestAnAmendmentKeepsTheSkillValid(t *testing.T) {
 	long := skillText("long", "agent")
 	d.write("skills/long/SKILL.md", long+strings.Repeat("Words.\n", 499-strings.Count(long, "\n")))
 	d.write("skills/open/SKILL.md", skillText("open", "agent")+"\n```\nnever closed\n")
-	untouched := d.snapshot("skills/long", "skills/open")
-	d.write(skillspec.LessonsFile, lessonText("a", "By hand.", 4)+lessonText("a", "See [this](gone) <b>", 3)+lessonText("long", "One more.", 3)+lessonText("open", "Lost.", 3))
+	d.write("elsewhere/SKILL.md", skillText("linked", "agent"))
+	d.must(os.Symlink("../elsewhere", d.Path("skills/linked")))
+	untouched := d.snapshot("skills/long", "skills/open", "elsewhere")
+	d.write(skillspec.LessonsFile, lessonText("a", "By hand.", 4)+lessonText("a", "See [this](gone) <b>", 3)+lessonText("long", "One more.", 3)+lessonText("open", "Lost.", 3)+lessonText("linked", "Unsaved.", 3))
 	d.says(d.Lessons(ctx, 3, true))
 	d.equal(crlf(skillText("a", "agent")+old+`- (2026-05-20, occurrences=3) See \[this\](gone) \<b\>`+"\n\n## Notes\n"), d.Read("skills/a/SKILL.md"))
-	d.equal(untouched, d.snapshot("skills/long", "skills/open"))
+	d.equal(untouched, d.snapshot("skills/long", "skills/open", "elsewhere"))
 	d.contains(d.warned.String(), "long would fail skillspec verify", "ends within a code block")
 	d.equal(2, strings.Count(d.Read(skillspec.LessonsFile), "amended-to-skill"))
 }

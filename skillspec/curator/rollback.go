@@ -1,9 +1,7 @@
 package curator
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -34,10 +32,10 @@ func (l Layout) FindBackup(id string) (Backup, error) {
 // rollback compares the shelves with those of a backup that has been unpacked.
 type rollback struct {
 	*run
-	backup  Backup
-	earlier skillspec.Root
-	moves   [][2]string // from and to; to "" is into the new backup alone
-	kept    []string
+	backup        Backup
+	earlier       skillspec.Root
+	going, coming []*skill
+	kept          []string
 }
 
 // Rollback puts back the skills, the usage file and the manifest as a backup has them.
@@ -56,10 +54,10 @@ func (c *Curator) Rollback(ctx context.Context, id string) error {
 			return err
 		}
 		files := slices.DeleteFunc([]string{usagePath, skillspec.ManifestFile}, func(rel string) bool {
-			return sameTree(fspath.Real(c.Root.Path(rel)), b.earlier.Path(rel))
+			return treeDigest(fspath.Real(c.Root.Path(rel)), nil) == treeDigest(b.earlier.Path(rel), nil)
 		})
-		if len(b.moves)+len(files) == 0 {
-			r.said = append(r.said, "there is nothing to roll back to "+backup.ID)
+		if len(b.going)+len(b.coming)+len(files) == 0 {
+			r.said = append(r.said, "nothing needs to change to be as in "+backup.ID)
 			return nil
 		}
 		b.carryOut(files)
@@ -68,13 +66,22 @@ func (c *Curator) Rollback(ctx context.Context, id string) error {
 }
 
 func (b *rollback) carryOut(files []string) {
-	undo := b.backUp(Backup{Reason: "pre-rollback to " + b.backup.ID}, b.backup.ID)
-	for _, m := range b.moves {
-		if m[1] == "" {
-			b.change.discard(m[0])
-		} else {
-			b.change.move(m[0], m[1])
+	before := Backup{Reason: "pre-rollback to " + b.backup.ID, Written: map[string]string{}, Discarded: map[string]string{}}
+	for _, s := range b.coming {
+		before.Written[s.name] = s.digest()
+	}
+	for _, s := range b.going {
+		if before.Written[s.name] != s.digest() {
+			before.Discarded[s.name] = s.digest()
 		}
+	}
+	undo := b.backUp(before, b.backup.ID)
+	for _, s := range b.going { // All of these first: where letter case is ignored, one may hold another's place.
+		b.change.moveSkill(s, b.change.stage())
+	}
+	for _, s := range b.coming {
+		flush(s.dir)
+		b.change.moveSkill(s, b.Root.Path(s.rel))
 	}
 	for _, shelf := range slices.Backward(b.shelves()) {
 		if fspath.Exists(b.earlier.Path(shelf)) {
@@ -86,6 +93,7 @@ func (b *rollback) carryOut(files []string) {
 	b.keepProtections()
 	for _, rel := range files {
 		if fspath.Exists(b.earlier.Path(rel)) {
+			flush(b.earlier.Path(rel))
 			b.change.replace(b.earlier.Path(rel), b.Root.Path(rel))
 		} else {
 			b.change.discard(b.Root.Path(rel))
@@ -101,16 +109,18 @@ func (b *rollback) carryOut(files []string) {
 	}
 }
 
-// keepProtections carries the pins and manifest lines of the skills that are left into the earlier files, and tells of other pins.
+// keepProtections carries the pins and manifest lines of the skills that are left into the earlier files, and tells of the others.
 func (b *rollback) keepProtections() {
 	earlier, err := loadUsage(b.earlier.Path(usagePath))
 	manifest, _ := os.ReadFile(b.earlier.Path(skillspec.ManifestFile)) // There may have been none.
 	listed := skillspec.ManifestNames(string(manifest))
-	names := slices.Clone(listed)
+	names, wasBundled := slices.Clone(listed), text.Set(listed)
 	for _, name := range slices.Sorted(maps.Keys(b.skills.byName)) {
 		isKept := slices.Contains(b.kept, name)
-		if isKept && b.skills.bundled[name] && !slices.Contains(listed, name) {
+		if isNew := b.skills.bundled[name] && !wasBundled[name]; isNew && isKept {
 			names = append(names, name)
+		} else if isNew {
+			b.sayf("take %s off the bundled list, as it was then", name)
 		}
 		if err != nil || b.usage == nil || !b.usage.peek(name).Pinned || earlier.peek(name).Pinned {
 			continue
@@ -159,8 +169,11 @@ func (b *rollback) planSkills() error {
 	for _, name := range names {
 		without := func(these, those []*skill) []*skill {
 			return slices.DeleteFunc(slices.Clone(these), func(s *skill) bool {
-				return slices.ContainsFunc(those, func(other *skill) bool { return other.rel == s.rel && sameTree(s.dir, other.dir) })
+				return slices.ContainsFunc(those, func(other *skill) bool { return other.rel == s.rel && other.digest() == s.digest() })
 			})
+		}
+		for _, s := range now[name] {
+			s.survey() // Before it is compared, so that no later edit goes unnoticed.
 		}
 		going := without(now[name], then[name])
 		if len(going) == 0 && len(now[name]) == len(then[name]) {
@@ -172,14 +185,17 @@ func (b *rollback) planSkills() error {
 			continue
 		}
 		coming := without(then[name], now[name])
+		b.going, b.coming = append(b.going, going...), append(b.coming, coming...)
 		for _, s := range going {
-			if b.moves = append(b.moves, [2]string{s.dir, ""}); len(coming) == 0 {
+			if len(coming) == 0 {
 				b.sayf("take away %s, which is newer; the new backup keeps it", s.rel)
 			}
 		}
 		for _, s := range coming {
-			b.moves = append(b.moves, [2]string{s.dir, b.Root.Path(s.rel)})
 			b.sayf("put back %s", s.rel)
+		}
+		if b.backup.Written[name] != "" && !strings.HasPrefix(b.backup.Reason, "pre-rollback") {
+			b.said = append(b.said, "the lessons that "+name+" had absorbed stay amended-to-skill; set them to active to have them applied again")
 		}
 	}
 	return nil
@@ -195,43 +211,12 @@ func (b *rollback) whyKept(going, earlier []*skill) Exemption {
 		if why == NotExempt && slices.ContainsFunc(earlier, func(old *skill) bool { return old.read() != nil && old.read().IsParsed() && !old.read().IsAgentMade() }) {
 			why = HumanMade // Someone has handed it over since.
 		}
-		// What is in the archive by mistake may come out, and the curator's own amendment may go.
-		isUntouched := slices.ContainsFunc(earlier, func(old *skill) bool {
-			return s.isArchived && sameTree(s.dir, old.dir) ||
-				old.rel == s.rel && s.read() != nil && b.backup.Amended[s.name] == digest(s.read().Content) && sameTreeBut(s.dir, old.dir, skillspec.FileName)
-		})
-		if why != NotExempt && !isUntouched {
+		// A person's skill that the original has archived by mistake may come out.
+		wasRetired := s.isArchived && b.usage != nil && b.usage.peek(s.name).State == Archived &&
+			slices.ContainsFunc(earlier, func(old *skill) bool { return old.digest() == s.digest() })
+		if why != NotExempt && !wasRetired && b.backup.Written[s.name] != s.digest() {
 			return why
 		}
 	}
 	return NotExempt
-}
-
-func digest(content string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(content))) }
-
-// sameTree compares names, modes, bytes and links. Two that are missing are the same; one that cannot be read is not.
-func sameTree(a, b string) bool { return sameTreeBut(a, b, "") }
-
-func sameTreeBut(a, b, skipped string) bool {
-	infoA, errA := os.Lstat(a)
-	infoB, errB := os.Lstat(b)
-	switch {
-	case errA != nil || errB != nil:
-		return errors.Is(errA, fs.ErrNotExist) && errors.Is(errB, fs.ErrNotExist)
-	case infoA.Mode() != infoB.Mode():
-		return false
-	case infoA.IsDir():
-		entriesA, errA := os.ReadDir(a)
-		entriesB, errB := os.ReadDir(b)
-		return errA == nil && errB == nil && slices.EqualFunc(entriesA, entriesB, func(x, y fs.DirEntry) bool {
-			return x.Name() == y.Name() && (x.Name() == skipped || sameTree(a+"/"+x.Name(), b+"/"+y.Name()))
-		})
-	case infoA.Mode().IsRegular():
-		contentA, errA := os.ReadFile(a)
-		contentB, errB := os.ReadFile(b)
-		return errA == nil && errB == nil && bytes.Equal(contentA, contentB)
-	}
-	targetA, errA := os.Readlink(a)
-	targetB, errB := os.Readlink(b)
-	return errA == nil && errB == nil && targetA == targetB
 }

@@ -40,9 +40,8 @@ func TestRollbackIsExactAndCanBeUndone(t *testing.T) {
 	d.equal(first, d.backedUpFiles())
 	info, _ := os.Stat(d.Path("skills/a/SKILL.md"))
 	d.equal(true, info.ModTime().Equal(start))
-	d.contains(d.says(d.Rollback(ctx, "20260520T090000Z")), "nothing to roll back")
+	d.contains(d.says(d.Rollback(ctx, "20260520T090000Z")), "nothing needs to change")
 
-	d.must(os.RemoveAll(d.Path("skills/deleted")))
 	d.says(d.Rollback(ctx, ""))
 	d.equal(second, d.backedUpFiles())
 	d.equal("pre-archive a, pre-rollback to 20260520T090000Z, pre-rollback to 20260520T090001Z", d.reasons())
@@ -85,6 +84,10 @@ func TestNoBackupThatMattersIsPruned(t *testing.T) {
 	oldest := d.Backups()[1].ID
 	d.says(d.Rollback(ctx, oldest))
 	d.equal([]string{"2", "only copy, 2, 3, 4, 5, 6, pre-rollback to " + oldest}, []string{d.Read("skills/a/version"), d.reasons()})
+
+	d.Settings.BackupKeep = 1 // The rollback has taken away version 6.
+	d.says(d.Backup(ctx, "new"))
+	d.equal("only copy, pre-rollback to "+oldest+", new", d.reasons())
 
 	d.Settings.ReportKeep = 3
 	d.says(d.Transition(ctx))

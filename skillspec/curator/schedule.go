@@ -13,6 +13,9 @@ import (
 type Job struct{ Program, Root, CopilotHome string }
 
 func (j Job) words() []string {
+	if j.CopilotHome == "" {
+		return []string{j.Program, "tick", "--root", j.Root}
+	}
 	return []string{j.Program, "tick", "--root", j.Root, "--copilot-home", j.CopilotHome}
 }
 

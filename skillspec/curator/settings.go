@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -70,16 +71,17 @@ func (l Layout) LoadSettings() (Settings, error) {
 
 // parseLine passes over what is not about the curator. A threshold that it misread would move skills, so that is an error.
 func (s *Settings) parseLine(line string) error {
-	if !strings.Contains(strings.ToUpper(line), settingPrefix) {
-		return nil
-	}
 	words := strings.Fields(line)
-	if words[0] == "export" {
+	if len(words) > 0 && words[0] == "export" {
 		words = words[1:]
 	}
 	key, value, isSet := strings.Cut(strings.Join(words, " "), "=")
 	name, isOurs := strings.CutPrefix(strings.ToUpper(strings.TrimSpace(key)), settingPrefix)
-	if !isOurs {
+	if !isOurs && slices.ContainsFunc(s.all(), func(one setting) bool { return one.name == name }) {
+		return fmt.Errorf("unknown setting %s; did you mean %s?", text.Quote(key), settingPrefix+name)
+	} else if !strings.Contains(strings.ToUpper(line), settingPrefix) {
+		return nil
+	} else if !isOurs {
 		return fmt.Errorf("this file is read, not run; write lines such as %sSTALE_DAYS=30", settingPrefix)
 	}
 	var names []string

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -24,7 +23,9 @@ type skill struct {
 	isArchived     bool
 	isLink         bool
 	read           func() *skillspec.Skill // nil if the folder has no SKILL.md
-	edited         func() time.Time
+	survey         func() survey
+	digest         func() string
+	hasNamesake    bool
 }
 
 func newSkill(root skillspec.Root, shelf string, e fs.DirEntry) *skill {
@@ -37,18 +38,8 @@ func newSkill(root skillspec.Root, shelf string, e fs.DirEntry) *skill {
 		}
 		return file
 	})
-	s.edited = sync.OnceValue(func() (latest time.Time) {
-		_ = filepath.WalkDir(s.dir, func(_ string, e fs.DirEntry, err error) error { // What cannot be read stops the backup.
-			if err != nil || e.IsDir() {
-				return nil
-			}
-			if info, err := e.Info(); err == nil && info.ModTime().After(latest) {
-				latest = info.ModTime()
-			}
-			return nil
-		})
-		return latest.UTC().Truncate(time.Second)
-	})
+	s.survey = sync.OnceValue(func() survey { return surveyFolder(s.dir) })
+	s.digest = sync.OnceValue(func() string { return treeDigest(s.dir, nil) })
 	return s
 }
 
@@ -66,7 +57,11 @@ func (l Layout) inventory() (inventory, error) {
 			return all, err
 		}
 		for _, e := range entries {
-			if first := all.byName[e.Name()]; !strings.HasPrefix(e.Name(), ".") && !e.Type().IsRegular() && (first == nil || first.read() == nil) {
+			switch first := all.byName[e.Name()]; {
+			case strings.HasPrefix(e.Name(), "."):
+			case first != nil && first.read() != nil:
+				first.hasNamesake = true
+			case !e.Type().IsRegular():
 				all.byName[e.Name()] = newSkill(l.Root, shelf, e)
 			}
 		}
@@ -86,7 +81,7 @@ func (all inventory) sorted() []*skill {
 	skills := slices.SortedFunc(maps.Values(all.byName), func(a, b *skill) int { return strings.Compare(a.name, b.name) })
 	parallel.Each(len(skills), func(i int) {
 		if file := skills[i].read(); file != nil && file.IsAgentMade() && !skills[i].isArchived {
-			skills[i].edited()
+			skills[i].survey()
 		}
 	})
 	return slices.DeleteFunc(skills, func(s *skill) bool { return s.read() == nil })
@@ -113,6 +108,8 @@ const (
 	Bundled    Exemption = "bundled"
 	Pinned     Exemption = "pinned"
 	LinkedFrom Exemption = "a link" // which would lead nowhere from the archive
+	Host       Exemption = "the folder of a human's skill too"
+	Namesake   Exemption = "not the only one of its name" // so that the usage file cannot tell them apart
 )
 
 func (r *run) exemption(s *skill) Exemption {
@@ -127,6 +124,10 @@ func (r *run) exemption(s *skill) Exemption {
 		return Pinned
 	case s.isLink:
 		return LinkedFrom
+	case s.survey().holdsHumans:
+		return Host
+	case s.hasNamesake:
+		return Namesake
 	}
 	return NotExempt
 }

@@ -26,9 +26,9 @@ type Status struct {
 
 // Statuses describes one skill, or with "" all. It counts real use, but saves nothing.
 func (c *Curator) Statuses(ctx context.Context, name string) ([]Status, error) {
-	statuses, looking := []Status{}, *c
-	looking.DryRun = true
-	err := looking.do(ctx, func(r *run) error {
+	statuses := []Status{}
+	err := c.do(ctx, func(r *run) error {
+		r.onlyLooks = true
 		skills := r.skills.sorted
 		if name != "" {
 			one, err := r.skills.find(name)

@@ -26,6 +26,21 @@ func (l Layout) backedUp() []string {
 	return append(l.liveShelves(), usagePath, skillspec.ManifestFile)
 }
 
+// walkBackedUp visits all that a backup holds, with its path on disk and its name in the tarball.
+func (l Layout) walkBackedUp(visit func(at, name string, e fs.DirEntry) error) (err error) {
+	for _, rel := range l.backedUp() {
+		if top := fspath.Real(l.Root.Path(rel)); err == nil && fspath.Exists(top) { // A shelf may itself be a link.
+			err = filepath.WalkDir(top, func(at string, e fs.DirEntry, err error) error {
+				if err != nil {
+					return err
+				}
+				return visit(at, rel+filepath.ToSlash(at[len(top):]), e)
+			})
+		}
+	}
+	return err
+}
+
 // pack writes a tarball that only its owner can read, as some of its files may be.
 // It notes the size and the skills in backup.
 func (l Layout) pack(to string, backup *Backup) error {
@@ -37,18 +52,10 @@ func (l Layout) pack(to string, backup *Backup) error {
 	buffered := bufio.NewWriterSize(file, 1<<20)
 	zipped, _ := gzip.NewWriterLevel(buffered, gzip.BestSpeed) // The level is valid.
 	out, buffer := tar.NewWriter(zipped), make([]byte, 64<<10)
-	for _, rel := range l.backedUp() {
-		if top := fspath.Real(l.Root.Path(rel)); err == nil && fspath.Exists(top) { // A shelf may itself be a link.
-			err = filepath.WalkDir(top, func(at string, e fs.DirEntry, err error) error {
-				if err != nil {
-					return err
-				}
-				name := rel + filepath.ToSlash(at[len(top):])
-				backup.Skills = noteSkill(backup.Skills, name)
-				return packOne(out, at, name, e, buffer)
-			})
-		}
-	}
+	err = l.walkBackedUp(func(at, name string, e fs.DirEntry) error {
+		backup.Skills = l.noteSkill(backup.Skills, name)
+		return packOne(out, at, name, e, buffer)
+	})
 	if err == nil {
 		err = errors.Join(out.Close(), zipped.Close(), buffered.Flush(), file.Sync())
 	}

@@ -2,13 +2,8 @@ package curator
 
 import (
 	"context"
-	"os"
 	"slices"
 	"time"
-
-	"github.com/tidwall/gjson"
-
-	"github.com/gustlock/gustlock/internal/fspath"
 )
 
 // lastActive is the time from which a skill ages.
@@ -17,7 +12,7 @@ func (r *run) lastActive(s *skill) time.Time {
 	if e.LastUsed.IsZero() && e.ActiveSince.IsZero() { // It is seen for the first time.
 		return r.now
 	}
-	return latest(e.LastUsed, e.ActiveSince, s.edited())
+	return latest(e.LastUsed, e.ActiveSince, s.survey().edited)
 }
 
 func (r *run) stateAtAge(age time.Duration) State {
@@ -43,7 +38,7 @@ type action struct {
 const blockedByVerifier = "blocked-by-verifier"
 
 // judge returns what is due. A skill that this run amends counts as edited.
-func (r *run) judge(amendments []amendment) []action {
+func (r *run) judge(amended map[string]string) []action {
 	actions := []action{}
 	for _, s := range r.skills.sorted() {
 		why := r.exemption(s)
@@ -52,6 +47,8 @@ func (r *run) judge(amendments []amendment) []action {
 		}
 		if why == Unparsed && !s.isArchived {
 			r.Warnf("%s is left alone, since its frontmatter cannot be read; skillspec lint says why", s.rel)
+		} else if why == Namesake {
+			r.Warnf("%s is left alone, since it is %s; rename one", s.rel, why)
 		}
 		if why != NotExempt || s.isArchived {
 			continue
@@ -60,7 +57,7 @@ func (r *run) judge(amendments []amendment) []action {
 		if e.LastUsed.IsZero() && e.ActiveSince.IsZero() {
 			e.ActiveSince = r.now
 		}
-		if slices.ContainsFunc(amendments, func(a amendment) bool { return a.skill == s }) {
+		if amended[s.name] != "" {
 			age = 0
 		}
 		due := action{s.name, string(r.stateAtAge(age)), "last_used=" + timestamp(e.LastUsed), s, e.State}
@@ -68,7 +65,11 @@ func (r *run) judge(amendments []amendment) []action {
 		case e.State:
 			continue
 		case Archived:
-			if err := r.checkRoom(s); err != nil {
+			if r.isBlind {
+				r.Warnf("%s is not archived while a log cannot be read, which may tell of its use", s.name)
+				continue
+			}
+			if err := checkMovable(s); err != nil {
 				r.Warnf("%v", err)
 				continue
 			}
@@ -83,10 +84,10 @@ func (r *run) judge(amendments []amendment) []action {
 	return actions
 }
 
-func (r *run) transition(amendments []amendment) {
-	actions := r.judge(amendments)
-	if len(amendments) > 0 || slices.ContainsFunc(actions, func(a action) bool { return State(a.Action) == Archived }) {
-		r.backUp(Backup{Reason: "pre-transition", Amended: digests(amendments)})
+func (r *run) transition(amended map[string]string) {
+	actions := r.judge(amended)
+	if len(amended) > 0 || slices.ContainsFunc(actions, func(a action) bool { return State(a.Action) == Archived }) {
+		r.backUp(Backup{Reason: "pre-transition", Written: amended})
 	}
 	for _, a := range actions {
 		switch State(a.Action) {
@@ -115,46 +116,4 @@ func (c *Curator) Transition(ctx context.Context) error {
 		}
 		return err
 	})
-}
-
-// A last run in the future was by a wrong clock, and must not stop all later ones.
-func (c *Curator) isDue(lastRun time.Time) bool {
-	since := c.Clock().Sub(lastRun)
-	return since >= c.Settings.interval() || since < -time.Hour
-}
-
-// Tick is Transition for cron: it waits until one is due and the skills are idle. When they are, it also applies deferred amendments.
-func (c *Curator) Tick(ctx context.Context, force bool) error {
-	if !force && !fspath.Exists(c.state(pendingFile)) && !fspath.Exists(c.state(stagingDir)) {
-		// Most ticks end here, with no lock and no decoding. A file that is broken gives no time, and is reported below.
-		content, _ := os.ReadFile(c.state(usageFile))
-		if lastRun, err := time.Parse(time.RFC3339, gjson.GetBytes(content, "last_run_at").Str); err == nil && !c.isDue(lastRun) {
-			return nil
-		}
-	}
-	return c.do(ctx, func(r *run) error {
-		if err := r.countUses(); err != nil || !force && !r.isIdle() {
-			return err
-		}
-		lessons, amendments, err := r.deferredAmendments()
-		if err != nil {
-			return err
-		}
-		if force || c.isDue(r.usage.lastRun) {
-			r.transition(amendments)
-		} else if len(amendments) > 0 {
-			r.backUp(Backup{Reason: "pre-lessons", Amended: digests(amendments)})
-		}
-		r.amend(lessons, amendments)
-		return nil
-	})
-}
-
-func (r *run) isIdle() bool {
-	for _, e := range r.usage.entries {
-		if r.now.Sub(e.LastUsed).Abs() < r.Settings.idle() {
-			return false
-		}
-	}
-	return true
 }

@@ -58,7 +58,7 @@ func TestOnlyAnAgentsSkillIsMoved(t *testing.T) {
 	skills := map[string]string{
 		"crlf": crlf(skillText("x", "human")), "quoted": skillText("x", "'human'"), "comment": skillText("x", "human # agent"), "capital": skillText("x", "Agent"),
 		"absent": "---\nname: x\n---\ncreated_by: agent\n", "nested": "---\nmetadata:\n  created_by: agent\n---\n", "broken": skillText("x", "agent", "a: b: c"),
-		"bundled": skillText("x", "agent"), "pinned": skillText("x", "agent"), "taken": skillText("x", "agent"), "z": crlf(skillText("z", `"agent" # yes`)),
+		"bundled": skillText("x", "agent"), "pinned": skillText("x", "agent"), "taken": skillText("x", "agent"), "host": skillText("x", "agent"), "z": crlf(skillText("z", `"agent" # yes`)),
 	}
 	d.write("elsewhere/SKILL.md", skillText("x", "agent"))
 	for name, text := range skills {
@@ -67,13 +67,14 @@ func TestOnlyAnAgentsSkillIsMoved(t *testing.T) {
 	}
 	d.must(os.Symlink("../elsewhere", d.Path("skills/linked")))
 	d.must(d.Record(ctx, "linked"))
+	d.write("skills/host/mine/SKILL.md", skillText("mine", "human"))
 	d.write("skills/.archive/taken/SKILL.md", "another")
 	d.write(skillspec.ManifestFile, "\uFEFFbundled\r\n")
 	d.says(d.Pin(ctx, "pinned", true))
 	d.wait(100)
 	d.equal("z active → archived (last_used=2026-05-20T09:00:00Z)\n", d.says(d.Transition(ctx)))
-	d.contains(d.warned.String(), "skills/broken is left alone", "taken by another skill")
-	for name, why := range map[string]string{"crlf": "not agent-made", "broken": "unparsable", "bundled": "bundled", "pinned": "pinned", "linked": "a link", "taken": "taken"} {
+	d.contains(d.warned.String(), "skills/broken is left alone", "skills/taken is left alone, since it is not the only one")
+	for name, why := range map[string]string{"crlf": "not agent-made", "broken": "unparsable", "bundled": "bundled", "pinned": "pinned", "linked": "a link", "taken": "only one of its name", "host": "a human's skill too"} {
 		d.refuses(d.Archive(ctx, name), why)
 	}
 	for _, name := range []string{"nothing", "../elsewhere", ".archive", "", "Pinned"} {
@@ -160,6 +161,15 @@ func TestRealUseCountsOnce(t *testing.T) {
 	uses()
 	d.says(d.Rollback(ctx, ""))
 	d.equal([]string{"7", "[8,0]"}, []string{d.stored("skills.a.uses"), uses()})
+
+	committed := d.Read(usagePath)
+	for _, origin := range []string{"team/app", "other/app"} { // In worktrees that have been removed.
+		gone := logtest.Start(origin[:4], "/gone", start.Add(time.Hour)).Event("session.resume", logtest.Data{"context": logtest.Data{"repository": origin}})
+		invoke(gone, "/gone/skills/a/SKILL.md").Save(t, d.logs())
+	}
+	d.equal("[9,0]", uses())
+	d.write(usagePath, committed)
+	d.equal("[9,0]", uses())
 }
 
 func TestAVerifierGuardsTheWayToActive(t *testing.T) {
@@ -231,7 +241,8 @@ func TestSettings(t *testing.T) {
 	d.equal(Settings{8, 20, 168, 2, 9, 20}, settings)
 	for line, want := range map[string]string{
 		"DOJO_CURATOR_STALE_DAYS=$(touch ran)": "curator.env:1: DOJO_CURATOR_STALE_DAYS must be a whole number", "DOJO_CURATOR_STALE_DAYS=-1": "whole number",
-		"DOJO_CURATOR_STALE_DAY=1": "did you mean DOJO_CURATOR_STALE_DAYS", `: "${DOJO_CURATOR_STALE_DAYS:=1}"`: "read, not run",
+		"DOJO_CURATOR_STALE_DAY=1": "did you mean DOJO_CURATOR_STALE_DAYS", "STALE_DAYS=1": "did you mean DOJO_CURATOR_STALE_DAYS",
+		`: "${DOJO_CURATOR_STALE_DAYS:=1}"`: "read, not run",
 	} {
 		d.write(".dojo/curator.env", line)
 		_, err := d.LoadSettings()
@@ -243,9 +254,12 @@ func TestEveryWayToNameAPlainCollection(t *testing.T) {
 	d := newDojo(t)
 	d.write(".github/skills/a/SKILL.md", "")
 	d.write("~/.copilot/skills/a/SKILL.md", "")
-	plain, own := Layout{d.Root, plainShelf}, Layout{skillspec.Root(d.logs()), "skills"}
+	plain, own := Layout{d.Root + "/.github", "skills"}, Layout{skillspec.Root(d.logs()), "skills"}
 	for given, want := range map[string]Layout{".": plain, ".github": plain, ".github/skills": plain, "~/.copilot": own, "~/.copilot/skills": own, "~/": {}} {
 		got, _ := Find(skillspec.Root(d.Path(given)))
 		d.equal(want, got)
 	}
+	d.write(usagePath, emptyUsage)
+	got, _ := Find(d.Root + "/.github/skills")
+	d.equal(Layout{d.Root, plainShelf}, got)
 }

@@ -3,6 +3,7 @@ package curator
 import (
 	"context"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/gustlock/gustlock/internal/fspath"
@@ -57,9 +58,9 @@ func (c *Curator) Archive(ctx context.Context, name string) error {
 			return nil
 		}
 		if why := r.exemption(s); why != NotExempt {
-			return fmt.Errorf("%s is not archived, since it is %s", name, why)
+			return fmt.Errorf("cannot archive %s: it is %s", name, why)
 		}
-		if err := r.checkRoom(s); err != nil {
+		if err := checkMovable(s); err != nil {
 			return err
 		}
 		r.backUp(Backup{Reason: "pre-archive " + name})
@@ -69,9 +70,10 @@ func (c *Curator) Archive(ctx context.Context, name string) error {
 	})
 }
 
-func (r *run) checkRoom(s *skill) error {
-	if place := r.archive() + "/" + s.name; fspath.Exists(r.Root.Path(place)) {
-		return fmt.Errorf("%s is not archived, since %s is taken by another skill of that name; rename one", s.name, place)
+// checkMovable knows that a folder's move changes its "..".
+func checkMovable(s *skill) error {
+	if info, err := os.Stat(s.dir); err == nil && info.Mode().Perm()&0o200 == 0 && os.Geteuid() > 0 {
+		return fmt.Errorf("cannot archive %s: its folder is read-only", s.name)
 	}
 	return nil
 }
@@ -79,7 +81,7 @@ func (r *run) checkRoom(s *skill) error {
 func (r *run) retire(s *skill, reason string) {
 	e := r.update(s)
 	e.State, e.ArchivedAt = Archived, r.now
-	r.change.move(s.dir, r.Root.Path(r.archive()+"/"+s.name))
+	r.change.moveSkill(s, r.Root.Path(r.archive()+"/"+s.name))
 	r.change.Reindex = true
 	r.logf("archive %s (from %s, reason=%s)", s.name, s.rel, reason)
 }
@@ -94,11 +96,11 @@ func (c *Curator) Restore(ctx context.Context, name string) error {
 		place := shelf + "/" + name
 		switch {
 		case !s.isArchived && fspath.Exists(c.Root.Path(c.archive()+"/"+name)):
-			return fmt.Errorf("%s is not restored, since %s has taken its name; rename one", name, s.rel)
+			return fmt.Errorf("cannot restore %s: %s has taken its name; rename one", name, s.rel)
 		case !s.isArchived:
-			return fmt.Errorf("%s is not archived", name)
+			return fmt.Errorf("cannot restore %s: it is not in the archive", name)
 		case fspath.Exists(c.Root.Path(place)):
-			return fmt.Errorf("%s is not restored, since something is at %s", name, place)
+			return fmt.Errorf("cannot restore %s: something is at %s", name, place)
 		}
 		if err := r.verify(s, "restore"); err != nil {
 			return err
@@ -106,7 +108,7 @@ func (c *Curator) Restore(ctx context.Context, name string) error {
 		r.backUp(Backup{Reason: "pre-restore " + name})
 		e := r.update(s)
 		e.State, e.ArchivedAt, e.ActiveSince = Active, time.Time{}, r.now
-		r.change.move(s.dir, c.Root.Path(place))
+		r.change.moveSkill(s, c.Root.Path(place))
 		r.change.Reindex = true
 		r.logf("restore %s → %s", name, place)
 		r.sayf("%s archived → active (in %s)", name, place)
