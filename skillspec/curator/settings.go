@@ -77,12 +77,14 @@ func (s *Settings) parseLine(line string) error {
 	}
 	key, value, isSet := strings.Cut(strings.Join(words, " "), "=")
 	name, isOurs := strings.CutPrefix(strings.ToUpper(strings.TrimSpace(key)), settingPrefix)
-	if !isOurs && slices.ContainsFunc(s.all(), func(one setting) bool { return one.name == name }) {
+	switch {
+	case isOurs:
+	case slices.ContainsFunc(s.all(), func(one setting) bool { return one.name == name }):
 		return fmt.Errorf("unknown setting %s; did you mean %s?", text.Quote(key), settingPrefix+name)
-	} else if !strings.Contains(strings.ToUpper(line), settingPrefix) {
-		return nil
-	} else if !isOurs {
+	case strings.Contains(strings.ToUpper(line), settingPrefix):
 		return fmt.Errorf("this file is read, not run; write lines such as %sSTALE_DAYS=30", settingPrefix)
+	default:
+		return nil
 	}
 	var names []string
 	for _, one := range s.all() {
