@@ -98,7 +98,7 @@ func (s Set) Env(dir string) *Env {
 // Claim reports whether this route is the first to bring the policy the event,
 // which arrives once by each. It cannot tell at PreToolUse, where time stamps differ.
 func (env *Env) Claim(e *Event, policy string) bool {
-	return e.Time.IsZero() || state.OfSession(e.Session).Claim(fmt.Sprint(policy, e.Kind, e.Agent, e.Time.UnixMilli()))
+	return e.Time.IsZero() || state.OfSession(e.Session).ClaimEvent(fmt.Sprint(policy, e.Kind, e.Agent, e.Time.UnixMilli()))
 }
 
 // Distrusted returns the folder from which no program may be run, or "".

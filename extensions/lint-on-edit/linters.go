@@ -25,9 +25,10 @@ type linter struct {
 	read    func(output) ([]finding, bool)
 	own     []string // the command of a linter from the config
 
-	scope    scope
-	runsCode bool       // the repository's, in its config or its build
-	midWork  text.Words // rules that a later edit is likely to satisfy
+	scope     scope
+	runsCode  bool       // the repository's, in its config or its build
+	noSamples bool       // has no excludes of its own that leave out test data
+	midWork   text.Words // rules that a later edit is likely to satisfy
 }
 
 type scope int
@@ -70,6 +71,10 @@ func builtIn() []linter {
 		{name: "shellcheck", covers: isShellScript, command: "shellcheck --format=json1 --exclude=SC1071,SC1090,SC1091", read: readShellCheck, midWork: "SC2034 SC2317 SC2329"},
 		{name: "actionlint", extensions: ".yml .yaml", covers: isWorkflow, command: "actionlint -format={{.|json}}", read: readActionlint},
 		{
+			name: "skillspec", extensions: ".md .json", covers: isCopilotConfig, command: "skillspec lint --format=json", read: readSkillspec, noSamples: true,
+			midWork: "broken-link hook-script missing-import plugin-path apply-to-unmatched",
+		},
+		{
 			name: "golangci-lint", role: "go", extensions: ".go", configs: ".golangci.yml .golangci.yaml .golangci.toml .golangci.json", runsIn: "go.mod",
 			command: "golangci-lint run --fix=false --output.json.path=stdout --output.text.path=stderr --path-mode=abs --show-stats=false " +
 				"--max-issues-per-linter=0 --max-same-issues=0 --uniq-by-line=false --allow-parallel-runners " +
@@ -95,6 +100,16 @@ func isShellScript(abs string) bool {
 }
 
 func isWorkflow(abs string) bool { return strings.HasSuffix(path.Dir(abs), "/.github/workflows") }
+
+// isCopilotConfig leaves out names that other programs use too, such as a plugin.json anywhere.
+func isCopilotConfig(abs string) bool {
+	name, dir := strings.ToLower(path.Base(abs)), path.Dir(abs)+"/"
+	if text.Words("skill.md copilot-instructions.md .mcp.json").Has(name) || strings.HasSuffix(name, ".agent.md") || strings.HasSuffix(name, ".instructions.md") {
+		return true
+	}
+	return name == "mcp.json" && strings.HasSuffix(dir, "/.github/") ||
+		slices.ContainsFunc([]string{"agents", "instructions", "hooks", "copilot", "plugin"}, func(kind string) bool { return strings.HasSuffix(dir, "/.github/"+kind+"/") })
+}
 
 func (l *linter) checks(abs string) bool {
 	return (l.extensions == "" || l.extensions.Has(strings.ToLower(path.Ext(abs)))) && (l.covers == nil || l.covers(abs))

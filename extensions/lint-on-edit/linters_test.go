@@ -2,6 +2,7 @@ package lintonedit
 
 import (
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -75,4 +76,23 @@ func TestRealLinters(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCopilotsOwnFiles(t *testing.T) {
+	bin := t.TempDir()
+	if out, err := exec.Command("go", "build", "-o", bin+"/", "../../cmd/skillspec").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	const name, skill = ".github/skills/release/SKILL.md", "---\nname: release\ndescription: Cut a release\n---\nSee [this](old.md).\n"
+	a := start(t, name, skill)
+	a.Says(a.edit(name, skill+"More.\n"))
+	a.Says(a.edit(name, strings.Replace(skill, "a release", "release #2", 1)), "SKILL.md:3:", "[cut-value]", "!old.md")
+	a.Says(a.edit(name, skill+"And [that](next.md).\n")) // The next edit may make it.
+	a.Says(a.stop(), "next.md", "[broken-link]", "!old.md")
+	a.Says(a.edit(".github/agents/a.agent.md", "---\ndescription: Reviews\ntool: [view]\n---\nReview.\n"), "a.agent.md:3:", "tools")
+	a.Says(a.edit(".github/hooks/h.json", `{"version": 1, "hooks": {"preToolUsed": [{"type": "command", "bash": "true"}]}}`), "[hook-event]")
+	a.Says(a.edit("skills/fine/SKILL.md", "---\nname: fine\ndescription: Is fine\n---\nText.\n"))
+	a.Says(a.edit("testdata/bad/SKILL.md", "no frontmatter\n"))
+	a.Says(a.edit("grafana/plugin.json", `{"id": "panel"}`))
 }

@@ -99,6 +99,20 @@ func readActionlint(out output) ([]finding, bool) {
 	return found, list.IsArray() || !out.failed
 }
 
+// readSkillspec adds the remedy, since a model knows these rules less well than a linter's.
+func readSkillspec(out output) (found []finding, _ bool) {
+	list := document(out.stdout)
+	for _, item := range list.Get(`#(severity!="note")#`).Array() {
+		for _, f := range (layout{"file", "line", "column", "message", "rule", "severity"}).read(item) {
+			if fix := item.Get("fix").Str; fix != "" {
+				f.Message += "; " + fix
+			}
+			found = append(found, f)
+		}
+	}
+	return found, list.IsArray()
+}
+
 func readGolangci(out output) (found []finding, _ bool) {
 	report := document(out.stdout)
 	for _, f := range (layout{"Pos.Filename", "Pos.Line", "Pos.Column", "Text", "FromLinter", ""}).read(report.Get("Issues")) {

@@ -23,8 +23,7 @@ import (
 // syntaxCheck returns the check that needs nothing installed, or nil. It gives at most one finding.
 func (c *checker) syntaxCheck(abs string) func(content string) *finding {
 	name, _ := fspath.Rel(abs, c.env.Root)
-	// Samples are often broken on purpose.
-	if c.isOff("syntax") || slices.ContainsFunc(strings.Split(name, "/"), text.Words("testdata fixtures __fixtures__").Has) {
+	if c.isOff("syntax") || c.isSample(abs) {
 		return nil
 	}
 	switch strings.ToLower(path.Ext(name)) {

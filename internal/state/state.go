@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -75,8 +76,7 @@ func (f Folder) make() error {
 	return os.MkdirAll(string(f), 0o700)
 }
 
-// Claim reports whether this process is the first to ask for the key. With two
-// routes installed, each event arrives twice.
+// Claim reports whether this process is the first ever to ask for the key.
 func (f Folder) Claim(key string) bool {
 	if f.make() != nil {
 		return true
@@ -86,6 +86,24 @@ func (f Folder) Claim(key string) bool {
 		_ = file.Close() // It is empty.
 	}
 	return !errors.Is(err, fs.ErrExist)
+}
+
+// recentEvents is far more than lie between an event and its copy, with many calls in parallel.
+const recentEvents = 256
+
+// ClaimEvent is [Folder.Claim] for keys without end, of which it keeps only the
+// latest. With two routes installed, each event arrives twice.
+func (f Folder) ClaimEvent(key string) bool {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	key, first := Key(key), true
+	// If the state is out of reach, twice is better than never.
+	_ = Value[string]{f, "events.json"}.Update(ctx, func(seen *string) {
+		if first = !strings.Contains(*seen, key); first {
+			*seen = (*seen)[max(0, len(*seen)-recentEvents*(len(key)+1)):] + key + " "
+		}
+	})
+	return first
 }
 
 // Value is one JSON file of a [Folder].
