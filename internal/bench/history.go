@@ -129,11 +129,30 @@ func (b *bench) historyOf(logs, rounds int) {
 	ratio := cpu / median(idle.cpu)
 	fmt.Printf("  the first import: %.1f s, %.1f s of CPU, %.0f× a catch-up with nothing new%s\n", took.Seconds(), cpu/1000, ratio, outcome("≥ 100", ratio >= 100))
 	fmt.Printf("  it peaks at %.0f MB%s, and leaves a file of %d MB\n", peak, against(peak, 60), store.Size()>>20)
+	b.viewer(last.Session)
+	b.importSpool(maker, status.Messages/10)
 	began = time.Now()
 	b.must(run("forget", last.Session).start(0).Run())
 	fmt.Printf("  forgetting one session takes %.1f s\n", time.Since(began).Seconds())
 	b.must(os.RemoveAll(dir))
 	b.Home = outer
+}
+
+// importSpool times taking over what the Node extension has captured.
+func (b *bench) importSpool(maker *logMaker, messages int) {
+	var spool strings.Builder
+	encoder := json.NewEncoder(&spool)
+	for i := range messages {
+		b.must(encoder.Encode(map[string]string{
+			"id": fmt.Sprint(i), "direction": []string{"inbound", "outbound"}[i%2], "body": maker.some(maker.prose, 500), "cwd": "/work/old",
+			"session_id": fmt.Sprint("old", i/messagesPerLog), "sent_at": time.Now().AddDate(-2, 0, 0).Add(time.Duration(i) * time.Minute).Format(time.RFC3339),
+		}))
+	}
+	b.Write("~/.operator/conversation-spool/old.jsonl", spool.String())
+	began := time.Now()
+	out, err := b.Command(b.gustlock, "history", "import").Output()
+	b.must(err)
+	fmt.Printf("  importing a spool of %d messages takes %.1f s: %s", messages, time.Since(began).Seconds(), out)
 }
 
 // captureHook times the hook that starts a catch-up. The catch-up itself is nobody's wait.

@@ -89,10 +89,3 @@ func (b *bench) largeInputs() {
 		b.hook("create, 10 MB", b.create(10<<20), false, 0),
 		b.hook("a million (: refused", b.shell(strings.Repeat("(", 1_000_000)), true, 0))
 }
-
-func (b *bench) commands() {
-	command := func(args ...string) *row {
-		return &row{name: "gustlock " + strings.Join(args, " "), start: func(int) *exec.Cmd { return b.Command(b.gustlock, args...) }}
-	}
-	b.table("commands", 15, command("explain", "git status"), command("rules"), command("log"), command("install"), command("doctor"), command("uninstall"))
-}

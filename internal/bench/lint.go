@@ -90,7 +90,11 @@ func (b *bench) uncoveredEdit() {
 	}
 }
 
-// postAt gives each round a time of its own, or it would be taken for a second route's copy.
 func (b *bench) postAt(round int, payload string) *exec.Cmd {
-	return b.fed(strings.Replace(payload, `"timestamp":1`, fmt.Sprintf(`"timestamp":%d`, round+1), 1), b.gustlock, "hook", "postToolUse")
+	return b.fed(at(round, payload), b.gustlock, "hook", "postToolUse")
+}
+
+// at gives each round a time of its own, or it would be taken for a second route's copy.
+func at(round int, payload string) string {
+	return strings.Replace(payload, `"timestamp":1`, fmt.Sprintf(`"timestamp":%d`, round+1), 1)
 }

@@ -48,7 +48,6 @@ func main() {
 	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", b.floor, "./internal/bench/floor")
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	b.must(build.Run())
-	b.Home = testrepo.New(b, b.scratch)
 
 	fmt.Printf("%s %s/%s, %d cores\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	parts := []struct {
@@ -58,11 +57,21 @@ func main() {
 		{"hooks", b.hooks}, {"peer", b.againstPeer}, {"large", b.largeInputs}, {"checkouts", b.checkouts},
 		{"lint", b.lint}, {"architecture", b.architecture}, {"commands", b.commands}, {"extension", b.extension},
 		{"capture", b.captureHook}, {"history", b.history}, {"history-large", b.largeHistory}, {"skillspec", b.skillspec},
-		{"curator", b.curator},
+		{"curator", b.curator}, {"events", b.events}, {"soak", b.soak}, {"steps", b.steps},
 	}
 	for _, part := range parts {
 		if len(os.Args) == 1 || slices.Contains(os.Args[1:], part.name) {
-			part.run()
+			b.inProject(part.run)
 		}
 	}
+}
+
+// inProject runs work in a new home, with a small checkout that has uncommitted changes.
+func (b *bench) inProject(work func()) {
+	outer := b.Home
+	dir, err := os.MkdirTemp(b.scratch, "project")
+	b.must(err)
+	b.Home = testrepo.New(b, dir)
+	work()
+	b.Home = outer
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -42,6 +43,9 @@ func (b *bench) table(title string, rounds int, rows ...*row) float64 {
 			out, err := cmd.Output()
 			r.wall = append(r.wall, time.Since(start))
 			if cmd.ProcessState == nil || r.stops != nil && (err != nil || *r.stops != strings.Contains(string(out), "permissionDecision")) {
+				if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+					out = append(out, exit.Stderr...)
+				}
 				b.Fatal(fmt.Sprintf("%s gave a wrong answer: %v %.500s", r.name, err, out))
 			}
 			r.stopped += min(strings.Count(string(out), "permissionDecision"), 1)
