@@ -284,3 +284,15 @@ func FuzzAlignAndRead(f *testing.F) {
 		}
 	})
 }
+
+func TestATurnWithoutCommandsAnswersOnlyForItsEdits(t *testing.T) {
+	a := start(t, "a.json", "{}\n", "b.json", "{}\n")
+	a.Home.Write("a.json", "{,\n") // The user's, in an editor.
+	a.edit("b.json", "[,\n")
+	a.Says(a.stop(), "b.json", "!a.json")
+
+	a.Home.Write("b.json", "{}\n")
+	a.Send(policy.Event{Kind: policy.PromptSubmitted})
+	a.Call(policy.Call{}, func(*policy.Call) { a.Home.Write("b.json", "[,\n") }) // A tool of an MCP server.
+	a.Says(a.stop(), "b.json")
+}

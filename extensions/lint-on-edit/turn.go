@@ -47,6 +47,15 @@ func (c *checker) copyForTurn(abs, content string) {
 	c.failed(c.store("turn/files").Write(state.Key(abs), []byte(abs+"\x00"+content)))
 }
 
+// hiddenWrites is claimed by a call that may change files without naming them. A turn with none has nothing to ask git.
+const hiddenWrites = "hidden writes"
+
+func (c *checker) noteHiddenWrites() {
+	if c.e.Writes == nil && c.e.Reads == nil && c.e.Search == nil {
+		c.store("turn").Claim(hiddenWrites)
+	}
+}
+
 func (c *checker) startTurn() {
 	if !c.env.Claim(c.e, policyName) {
 		return
@@ -94,7 +103,7 @@ func (c *checker) endTurn() {
 			ch.before[abs] = content
 		}
 	}
-	if began := c.turn().Load(); began.Root == c.env.Root && c.env.Repo != nil {
+	if began := c.turn().Load(); began.Root == c.env.Root && c.env.Repo != nil && !c.store("turn").Claim(hiddenWrites) {
 		c.addFromGit(began, ch.before)
 	}
 	for abs, before := range ch.before {

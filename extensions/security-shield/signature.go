@@ -51,8 +51,16 @@ func onlyLooks(args []string) bool {
 // match returns the first row of the table that the command fits.
 func match(table []signature, c *shell.Command) (signature, bool) {
 	name, args := tool(c)
-	for _, s := range table {
-		if s.programs.Has(name) && fits(s.pattern, args) && !hasOption(args, s.unless) && !onlyLooks(args) {
+	var programs text.Words
+	named := false
+	for i := range table {
+		if table[i].programs != programs { // A program's rows stand together.
+			programs, named = table[i].programs, table[i].programs.Has(name)
+		}
+		if !named {
+			continue
+		}
+		if s := table[i]; fits(s.pattern, args) && !hasOption(args, s.unless) && !onlyLooks(args) {
 			s.safer = strings.ReplaceAll(s.safer, "$0", name)
 			return s, true
 		}

@@ -68,8 +68,11 @@ func (b *bench) checkout(title string, hasTarget bool) {
 		return b.Command("git", "--no-optional-locks", "status", "--porcelain", "-uall")
 	}}
 	prompt := b.event("a prompt", "userPromptSubmitted", session, 0)
-	stop := b.event("the end of a turn that changed no source", "agentStop", session, 0)
-	b.table(title, 15, status, first, later, pre, post, adds, prompt, stop)
+	stop := b.event("the end of a turn whose commands changed no source", "agentStop", session, 0)
+	stop.before = func(int) { b.must(b.fed(call, b.gustlock, "hook", "preToolUse").Run()) }
+	quiet := withoutGit(b.event("the end of a turn that ran no command", "agentStop", session, 0))
+	quiet.before = func(int) { b.must(prompt.start(0).Run()) }
+	b.table(title, 15, status, first, later, pre, post, adds, prompt, stop, quiet)
 	if log := b.Read("~/.copilot/gustlock/log.jsonl"); log != "" {
 		b.Fatal("a hook failed, or started git although nothing had changed:", strings.SplitN(log, "\n", 2)[0])
 	}

@@ -30,6 +30,9 @@ func (r Resolver) look(p string) link {
 	return seen
 }
 
+// IsMissing reports that there is nothing at p, not even a link.
+func (r Resolver) IsMissing(p string) bool { return r.look(p).missing }
+
 // Real is [Resolver.Real] for a single path.
 func Real(p string) string { return Resolver(nil).Real(p) }
 

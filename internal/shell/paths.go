@@ -134,7 +134,7 @@ func (r *reader) makeDir(word string, st *state) {
 	if st.host != nil || !fspath.IsAbs(dir) {
 		return
 	}
-	for dir = r.links.Real(dir); !r.made[dir] && !fspath.Exists(dir) && !fspath.IsRoot(dir); dir = fspath.Dir(dir) {
+	for dir = r.links.Real(dir); !r.made[dir] && r.links.IsMissing(dir) && !fspath.IsRoot(dir); dir = fspath.Dir(dir) {
 		r.made[dir] = true
 	}
 }

@@ -132,7 +132,7 @@ type Words string
 
 // Has reports whether name is in the set.
 func (w Words) Has(name string) bool {
-	if name == "" || strings.Contains(name, " ") {
+	if name == "" {
 		return false
 	}
 	for from := 0; ; from++ {
@@ -143,7 +143,7 @@ func (w Words) Has(name string) bool {
 		from += i
 		end := from + len(name)
 		if (from == 0 || w[from-1] == ' ') && (end == len(w) || w[end] == ' ') {
-			return true
+			return !strings.Contains(name, " ")
 		}
 	}
 }
