@@ -45,6 +45,18 @@ func (s Set) Only(names ...string) (Set, error) {
 	return s, nil
 }
 
+// Known lists every policy that there is, served or not.
+func (s Set) Known() []*Policy { return s.known }
+
+// ForExtension is what an extension of this name serves: its namesake, or else every policy.
+func (s Set) ForExtension(name string) Set {
+	if namesake, err := s.Only(name); err == nil {
+		return namesake
+	}
+	s.Policies = s.known
+	return s
+}
+
 // Kinds lists the events that the set needs to hear of. SessionStart is always
 // among them, since that is when the user is told of a broken set-up.
 func (s Set) Kinds() []Kind {

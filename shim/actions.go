@@ -29,9 +29,12 @@ func (*extension) wants(method string, message gjson.Result) bool {
 	return kind == toolRequested || kind == commandRequested
 }
 
-// act serves a request if it is ours: every extension hears all of them.
+// act serves a request if it is ours, which not every one that arrives is.
 func (x *extension) act(ctx context.Context, conn *jsonrpc2.Conn, event gjson.Result) error {
 	kind, data := event.Get("type").Str, event.Get("data")
+	if status := x.statusCommand(conn); kind == commandRequested && status.Name == data.Get("commandName").Str {
+		return x.runCommand(ctx, conn, status, data)
+	}
 	for _, p := range x.set.Policies {
 		for _, tool := range p.Tools {
 			if kind == toolRequested && tool.Name == data.Get("toolName").Str {
@@ -60,7 +63,7 @@ type toolResult struct {
 }
 
 func (x *extension) runTool(ctx context.Context, conn *jsonrpc2.Conn, tool policy.Tool, data gjson.Result) error {
-	result, done := x.perform(ctx, data, func(ctx context.Context, env *policy.Env) (string, error) {
+	result, done := x.perform(ctx, conn, data, func(ctx context.Context, env *policy.Env) (string, error) {
 		return tool.Run(ctx, env, json.RawMessage(cmp.Or(data.Get("arguments").Raw, "{}")))
 	})
 	done.Result = &toolResult{result, "success"}
@@ -71,7 +74,7 @@ func (x *extension) runTool(ctx context.Context, conn *jsonrpc2.Conn, tool polic
 }
 
 func (x *extension) runCommand(ctx context.Context, conn *jsonrpc2.Conn, command policy.Command, data gjson.Result) error {
-	message, done := x.perform(ctx, data, func(ctx context.Context, env *policy.Env) (string, error) {
+	message, done := x.perform(ctx, conn, data, func(ctx context.Context, env *policy.Env) (string, error) {
 		return command.Run(ctx, env, data.Get("args").Str)
 	})
 	var told error
@@ -81,14 +84,27 @@ func (x *extension) runCommand(ctx context.Context, conn *jsonrpc2.Conn, command
 	return errors.Join(told, conn.Call(ctx, "session.commands.handlePendingCommand", done, nil))
 }
 
-func (x *extension) perform(ctx context.Context, data gjson.Result, work func(context.Context, *policy.Env) (string, error)) (string, completion) {
+func (x *extension) perform(ctx context.Context, conn *jsonrpc2.Conn, data gjson.Result, work func(context.Context, *policy.Env) (string, error)) (string, completion) {
 	ctx, cancel := context.WithTimeoutCause(ctx, x.set.Deadline, fmt.Errorf("no answer within %v", x.set.Deadline))
 	defer cancel()
-	dir := cmp.Or(filepath.ToSlash(data.Get("workingDirectory").Str), x.session.Dir)
+	dir := data.Get("workingDirectory").Str
+	if dir == "" { // A command names no folder, and /worktree moves the session without restarting us.
+		dir = x.query(ctx, conn, "session.metadata.snapshot").Get("workingDirectory").Str
+	}
+	dir = cmp.Or(filepath.ToSlash(dir), x.session.Dir)
 	result, err := policy.Guarded(ctx, func() (string, error) { return work(ctx, x.set.Env(dir)) })
 	done := completion{SessionID: x.session.ID, RequestID: data.Get("requestId").Str}
 	if err != nil {
 		done.Error = err.Error()
 	}
 	return result, done
+}
+
+// query asks the host about the session. These calls are experimental, so a failure is an empty answer.
+func (x *extension) query(ctx context.Context, conn *jsonrpc2.Conn, method string) gjson.Result {
+	var answer json.RawMessage
+	if conn.Call(ctx, method, map[string]string{"sessionId": x.session.ID}, &answer) != nil {
+		return gjson.Result{}
+	}
+	return gjson.ParseBytes(answer)
 }

@@ -30,6 +30,7 @@ func (x *extension) join(ctx context.Context, conn *jsonrpc2.Conn) error {
 		// this means yes, in an untrusted clone too. So it must repeat what the
 		// host had decided.
 		EnableFileHooks: env.Trusted() || x.onScreen(ctx, conn),
+		Commands:        []policy.Command{x.statusCommand(conn)},
 	}
 	for _, p := range x.set.Policies {
 		if env.Enabled(p) {

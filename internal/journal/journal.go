@@ -7,9 +7,12 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/gustlock/gustlock/internal/copilot"
+	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/secrets"
 	"github.com/gustlock/gustlock/internal/text"
 )
@@ -82,4 +85,31 @@ func Read(home copilot.Home) ([]Entry, error) {
 		}
 	}
 	return entries, nil
+}
+
+// LatestStops returns at most count stops in dir's project, its worktrees
+// included, oldest first. It leaves out failures, which stopped nothing.
+func LatestStops(dir string, count int) ([]Entry, error) {
+	home, err := copilot.FindHome()
+	if err != nil {
+		return nil, err
+	}
+	entries, err := Read(home)
+	project := projectOf(dir)
+	var stops []Entry
+	for _, entry := range slices.Backward(entries) {
+		if len(stops) < count && entry.Verdict != "pass" && entry.Dir != "" && projectOf(entry.Dir) == project {
+			stops = append(stops, entry)
+		}
+	}
+	slices.Reverse(stops)
+	return stops, err
+}
+
+func projectOf(dir string) string {
+	dir = fspath.Real(dir)
+	if repo := git.Find(dir); repo != nil {
+		dir = repo.Root
+	}
+	return git.MainCheckout(dir)
 }
