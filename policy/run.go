@@ -74,6 +74,9 @@ func (s Set) Run(ctx context.Context, e *Event) Decision {
 
 func (s Set) run(ctx context.Context, e *Event, env *Env) Decision {
 	decision := Decision{Problems: env.Problems}
+	if e.Kind == SessionStart && len(env.Problems) > 0 && !env.Claim(e, "config") {
+		decision.Problems = nil // Another route or extension has told the user.
+	}
 	for _, p := range s.Policies {
 		if !p.hears(e.Kind) || !env.Enabled(p) && p.WhenOff == nil {
 			continue
