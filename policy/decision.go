@@ -30,7 +30,11 @@ type Ruling struct {
 }
 
 func (r Ruling) String() string {
-	return fmt.Sprintf("%s [gustlock: %s]", r.Reason, r.Rule)
+	gap := " "
+	if strings.HasSuffix(r.Reason, "\n") { // After a list, the tag has a line of its own.
+		gap = ""
+	}
+	return fmt.Sprintf("%s%s[gustlock: %s]", r.Reason, gap, r.Rule)
 }
 
 func (d *Decision) add(policy string, finding Finding, verdict Verdict) {

@@ -109,3 +109,11 @@ func TestConfig(t *testing.T) {
 		}
 	}
 }
+
+func TestTagFollowsASentenceOrAList(t *testing.T) {
+	for reason, want := range map[string]string{"No.": "No. [gustlock: r]", "Found:\na\n": "Found:\na\n[gustlock: r]"} {
+		if got := (policy.Ruling{Rule: "r", Reason: reason}).String(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
