@@ -80,6 +80,16 @@ func TestStraysAreNamedOnce(t *testing.T) {
 	a.Says(a.Run("git worktree add -q .trees/one"))
 }
 
+func TestAdviceOnANewFolderCanBeFollowed(t *testing.T) {
+	a, h := start(t)
+	a.Write("elsewhere.js", "mine")
+	h.Write("README.md", "the user's change")
+	a.Says(a.Run("mkdir guide; touch guide/a.md"), `"guide/"`, "naming each file")
+	a.Says(a.Ask("git add guide").Reason(), "Name each file", "!elsewhere.js", "!README.md")
+	a.Says(a.Ask("cd guide && git add -A").Reason(), "git add -- elsewhere.js", `"README.md"`)
+	a.Expect("pass git add guide/a.md")
+}
+
 func TestParallelCallsInAnyOrder(t *testing.T) {
 	a, h := start(t)
 	create := policy.Call{Writes: []policy.Write{{Op: policy.Create, Path: h.Path("lib/mine.js")}}}

@@ -106,7 +106,7 @@ func (g *guard) reportNews() {
 	}
 	if len(strays) > 0 {
 		scratch, _ := g.scratch() // Without one, the advice still holds.
-		g.report(strayFiles, "New untracked paths appeared during this call: %s. Stage by name those that belong to the work. If you made any as scratch, move them to %s; leave alone any that you did not make.",
+		g.report(strayFiles, "New untracked paths appeared during this call: %s. Stage what belongs to the work by naming each file. If you made any as scratch, move them to %s; leave alone any that you did not make.",
 			text.ListUpTo(strays, 10), text.Quote(scratch))
 	}
 	if len(swept) > 0 {

@@ -148,7 +148,7 @@ func (g *guard) checkSweep(call gitcall.Call) {
 	if len(strays) > 0 {
 		kinds = append(kinds, "files that come from commands rather than your edits: "+g.listFolded(call, s, l, strays))
 	}
-	g.report(sweepingAdd, "This would sweep up %s. %s", strings.Join(kinds, "; and "), g.offer(call, l))
+	g.report(sweepingAdd, "This would sweep up %s. %s", strings.Join(kinds, "; and "), g.offer(call, s, l))
 }
 
 // unstagedNext returns the paths that the script takes out of the index again, right after a sweep.
@@ -202,15 +202,29 @@ func (g *guard) listFolded(call gitcall.Call, s sweep, l ledger, names []string)
 	return text.ListUpTo(slices.Compact(shown), 10)
 }
 
+// reachOf tells which files the sweep's pathspecs cover, so that an offer stages no more than was meant.
+func reachOf(call gitcall.Call, s sweep) func(name string) bool {
+	pathspecs, _ := call.Pathspecs(s.words)
+	if len(pathspecs) == 0 {
+		return func(string) bool { return true }
+	}
+	covered := text.Set(call.Checkout.Names(call.Dir, append([]string{"ls-files", "--cached", "--others", "--exclude-standard", "--full-name", "-z", "--"}, pathspecs...)...))
+	return func(name string) bool { return covered[name] }
+}
+
 // offer never includes -u or a folder, which would take the user's changes too.
-func (g *guard) offer(call gitcall.Call, l ledger) string {
+func (g *guard) offer(call gitcall.Call, s sweep, l ledger) string {
 	co := call.Checkout
 	if call.Sub == "stash" {
 		return "Use " + g.gitCommand(co.Root, "stash", "push") + " for the tracked changes, and name any untracked file that should go with them."
 	}
 	var own, others []string
+	reaches := reachOf(call, s)
 	for _, change := range co.Changes(git.Everything, co.Root) {
 		name, _ := fspath.Rel(change.Path, co.Root)
+		if !reaches(name) {
+			continue
+		}
 		found, unstaged := l.Paths[name], change.Tracked() && change.Tree != ' '
 		if change.Untracked() && g.isOwn(l, name) || unstaged && found.Session == g.id && (found.Origin == edited || found.Origin == written) {
 			own = append(own, change.Path)
