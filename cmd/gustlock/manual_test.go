@@ -70,7 +70,7 @@ func TestEveryHelpHasAnExample(t *testing.T) {
 		name := strings.Join(words, " ")
 		help, err := runOurs(h, append(words, "--help")...)
 		_, examples, _ := strings.Cut(help, "\nExample")
-		if err != nil || !strings.Contains(examples, "    "+name) {
+		if err != nil || !strings.Contains(strings.SplitN(examples, "\nFlags:", 2)[0], " "+name) {
 			t.Errorf("%s --help has no example: %v", name, err)
 		}
 		for line := range strings.Lines(examples) {

@@ -67,14 +67,12 @@ type extensionCommand struct {
 }
 
 func (c *extensionCommand) Run(ctx context.Context, app *App) error {
-	set, err := app.Set.Only(c.Folder)
-	if err != nil {
-		set = app.Set
-	}
+	set := app.Set.ForExtension(c.Folder)
 	session := shim.Session{ID: os.Getenv("SESSION_ID")}
 	if session.ID == "" {
 		return command.Misuse(errors.New("SESSION_ID is not set; this command is for Copilot to start"))
 	}
+	var err error
 	if session.Dir, err = workingDir(); err != nil {
 		return err
 	}

@@ -89,22 +89,6 @@ func withoutColours(text string) string {
 	return strings.Join(pieces, "")
 }
 
-// Kinds lists every kind that [Find] can report, sorted.
-func Kinds() []string {
-	kinds := []string{
-		kindPEM, kindOpenSSH, kindPGP, kindPuTTY, kindEncodedPEM, kindJWT, kindURL, kindSignedURL,
-		kindConnection, kindCommand, kindLoginFile, kindBasic, kindBearer, kindPassword, kindNamed,
-	}
-	for i := range formats {
-		kinds = append(kinds, formats[i].kind)
-	}
-	for _, f := range namedFormats {
-		kinds = append(kinds, f.kind)
-	}
-	slices.Sort(kinds)
-	return slices.Compact(kinds)
-}
-
 // A finding is a match before overlaps are settled.
 type finding struct {
 	Match

@@ -87,7 +87,7 @@ func TestEveryKind(t *testing.T) {
 	for _, c := range caught {
 		seen[c.kind] = true
 	}
-	for _, kind := range Kinds() {
+	for _, kind := range allKinds() {
 		if !seen[kind] {
 			t.Errorf("no test for %q", kind)
 		}
@@ -178,4 +178,20 @@ func FuzzFind(f *testing.F) {
 		f.Add(m.fill(c.text))
 	}
 	f.Fuzz(checkInvariants)
+}
+
+// allKinds lists every kind that [Find] can report, sorted.
+func allKinds() []string {
+	kinds := []string{
+		kindPEM, kindOpenSSH, kindPGP, kindPuTTY, kindEncodedPEM, kindJWT, kindURL, kindSignedURL,
+		kindConnection, kindCommand, kindLoginFile, kindBasic, kindBearer, kindPassword, kindNamed,
+	}
+	for i := range formats {
+		kinds = append(kinds, formats[i].kind)
+	}
+	for _, f := range namedFormats {
+		kinds = append(kinds, f.kind)
+	}
+	slices.Sort(kinds)
+	return slices.Compact(kinds)
 }

@@ -87,7 +87,7 @@ func TestAlwaysAgreesWithGit(t *testing.T) {
 				entries, err := os.ReadDir(h.Path(name))
 				return IsFolder(name) && err == nil && len(entries) == 0 // git lists no empty folder.
 			})
-			if diff := cmp.Diff([][]string{after, fresh}, [][]string{now.Untracked(), reported}, cmpopts.EquateEmpty()); diff != "" {
+			if diff := cmp.Diff([][]string{after, fresh}, [][]string{now.untracked.names(), reported}, cmpopts.EquateEmpty()); diff != "" {
 				t.Fatalf("seed %d, after %q (-git +ours):\n%s", seed, done, diff)
 			}
 			snapshot, before = now, after

@@ -63,9 +63,6 @@ func (l list) names() []string { return git.SplitNames(string(l)) }
 
 func (l list) set() map[string]bool { return text.Set(l.names()) }
 
-// Untracked lists what git ls-files --others --exclude-standard would.
-func (s *Snapshot) Untracked() []string { return s.untracked.names() }
-
 // Staged lists the files that the index has and HEAD has not, renames aside.
 func (s *Snapshot) Staged() []string { return s.staged.names() }
 
