@@ -22,7 +22,8 @@ func (b *bench) eventAt(kind policy.Kind, number int, text string) string {
 		fields["toolName"], fields["toolArgs"] = "bash", map[string]string{"command": passing}
 		if kind == policy.PostToolUse {
 			fields["toolResult"] = map[string]string{"resultType": "success", "textResultForLlm": text}
-		} else if kind == policy.PostToolUseFailure {
+		}
+		if kind == policy.PostToolUseFailure {
 			fields["error"] = text
 		}
 	case policy.SessionStart:
