@@ -41,7 +41,7 @@ func Decode(kind Kind, payload string) (*Event, error) {
 		Resumed:     fields.Get("source").Str == "resume",
 		Continued:   fields.Get("stop_hook_active").Bool(),
 		EndedByUser: fields.Get("reason").Str == "user_exit",
-		Transcript:  filepath.ToSlash(fields.Get("transcriptPath", "transcript_path").Str),
+		Transcript:  fspath.Slashed(fields.Get("transcriptPath", "transcript_path").Str),
 	}
 	if kind == PreToolUse || kind == PostToolUse || kind == PostToolUseFailure {
 		e.Call, err = DecodeCall(fields.Get("toolName", "tool_name"), fields.Get("toolArgs", "tool_input"), dir)
@@ -53,7 +53,7 @@ func Decode(kind Kind, payload string) (*Event, error) {
 
 // sessionDir falls back on our own folder, which the host sets to the project's.
 func sessionDir(cwd string) (string, error) {
-	if cwd = filepath.ToSlash(cwd); fspath.IsAbs(cwd) {
+	if cwd = fspath.Slashed(cwd); fspath.IsAbs(cwd) {
 		return fspath.Clean(cwd), nil
 	}
 	own, err := os.Getwd()

@@ -3,9 +3,7 @@ package policy
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"runtime"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -94,11 +92,7 @@ func (a *arguments) resolve(path string) string {
 	if path == "" {
 		return ""
 	}
-	path = filepath.ToSlash(path)
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		path = fspath.Home() + path[1:]
-	}
-	return fspath.Join(a.dir, path)
+	return fspath.Resolve(a.dir, path)
 }
 
 func (a *arguments) path() string {

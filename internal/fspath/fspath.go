@@ -13,8 +13,15 @@ import (
 	"time"
 )
 
-// Drive returns the leading "C:" of p, if it has one.
+// onWindows is a variable so that tests can run Windows' rules anywhere.
+var onWindows = runtime.GOOS == "windows"
+
+// Drive returns the leading "C:" of p, if it has one, or on Windows its
+// "//server/share". Elsewhere two slashes are only the root.
 func Drive(p string) string {
+	if onWindows && strings.HasPrefix(p, "//") {
+		return share(p)
+	}
 	if len(p) < 2 || p[1] != ':' || len(p) > 2 && p[2] != '/' {
 		return ""
 	}
@@ -22,6 +29,40 @@ func Drive(p string) string {
 		return ""
 	}
 	return p[:2]
+}
+
+func share(p string) string {
+	server, rest, _ := strings.Cut(p[len("//"):], "/")
+	name, _, _ := strings.Cut(rest, "/")
+	if server == "" || name == "" {
+		return ""
+	}
+	return "//" + server + "/" + name
+}
+
+// Slashed rewrites a path that the host gave. Off Windows, a backslash is part
+// of a name unless the path starts at a drive.
+func Slashed(p string) string {
+	slashed := strings.ReplaceAll(p, `\`, "/")
+	if !onWindows && Drive(slashed) == "" {
+		return p
+	}
+	if rest, ok := strings.CutPrefix(slashed, "//?/UNC/"); ok {
+		return "//" + rest
+	}
+	return strings.TrimPrefix(slashed, "//?/")
+}
+
+// Resolve is [Join] for a path that a tool was given: "~" is the home folder,
+// and a root without a drive is that of dir.
+func Resolve(dir, p string) string {
+	switch p = Slashed(p); {
+	case p == "~" || strings.HasPrefix(p, "~/"):
+		p = Home() + p[1:]
+	case IsAbs(p) && Drive(p) == "":
+		p = Drive(dir) + p
+	}
+	return Join(dir, p)
 }
 
 // IsAbs reports whether p starts at a root or a drive.
@@ -42,7 +83,7 @@ func Join(dir, p string) string {
 	if IsAbs(p) {
 		return Clean(p)
 	}
-	return Clean(dir + "/" + p)
+	return Clean(strings.TrimSuffix(dir, "/") + "/" + p)
 }
 
 // Dir returns the folder that holds the clean path p. A root holds itself.
