@@ -83,6 +83,8 @@ func (s Source) programPath() string  { return s.Home.Gustlock("bin", ProgramNam
 func (s Source) historyPath() string  { return s.Home.Gustlock("bin", capture.ProgramName()) }
 func (s Source) userHookPath() string { return s.Home.Path("hooks", hooks.FileName) }
 
+func (s Source) extensionPath(name string) string { return s.Home.Path("extensions", name) }
+
 // RepoHookPath is where the hook file of the checkout at root goes.
 func RepoHookPath(root string) string {
 	return filepath.Join(root, ".github", "hooks", hooks.FileName)
@@ -102,8 +104,8 @@ func (s Source) Files(routes Routes) []File {
 	}
 	for _, name := range routes.Extensions {
 		files = append(files,
-			File{s.Home.Path("extensions", name, ProgramName()), s.Program, 0o700},
-			File{s.Home.Path("extensions", name, shim.ScriptName), []byte(shim.Script), 0o600})
+			File{filepath.Join(s.extensionPath(name), ProgramName()), s.Program, 0o700},
+			File{filepath.Join(s.extensionPath(name), shim.ScriptName), []byte(shim.Script), 0o600})
 	}
 	if routes.Repo != "" {
 		files = append(files, File{RepoHookPath(routes.Repo), hooks.RepoFile(s.Set), 0o644})

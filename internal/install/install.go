@@ -41,6 +41,8 @@ func (in *Installer) Install(ctx context.Context, routes Routes) error {
 		before := in.manifest.Routes()
 		all := Routes{Hooks: routes.Hooks || before.Hooks, Repo: routes.Repo}
 		all.Extensions = slices.Compact(slices.Sorted(slices.Values(append(before.Extensions, routes.Extensions...))))
+		kept, replaced := in.decideOnForeign(all.Extensions)
+		all.Extensions, routes.Extensions = without(all.Extensions, kept), without(routes.Extensions, kept)
 		// Settings that cannot be read must stop us before anything is written.
 		switchOn := func() error { return nil }
 		if len(routes.Extensions) > 0 {
@@ -48,6 +50,14 @@ func (in *Installer) Install(ctx context.Context, routes Routes) error {
 			if switchOn, err = in.planExtensionsOn(routes.Extensions); err != nil {
 				return err
 			}
+		}
+		for _, name := range replaced {
+			if err := in.clearAway(name); err != nil {
+				return err
+			}
+		}
+		if in.DryRun { // The other's files are still there, and would be asked about again.
+			all.Extensions = without(all.Extensions, replaced)
 		}
 		for _, file := range in.Files(all) {
 			if err := in.put(file); err != nil {

@@ -32,6 +32,7 @@ func (in *Installer) Uninstall(ctx context.Context, routes Routes) error {
 		if len(in.manifest.Files) == 0 && !routes.Hooks && routes.Repo == "" {
 			in.say("nothing", "is recorded as installed in "+string(in.Home))
 		}
+		routes.Extensions = in.disownForeign(routes.Extensions)
 		for _, file := range slices.Backward(in.Files(routes)) {
 			if file.Path != in.programPath() && file.Path != in.historyPath() {
 				if err := in.remove(file); err != nil {
