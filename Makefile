@@ -65,3 +65,8 @@ bench: build
 
 clean:
 	rm -rf bin dist
+
+# Copilot runs a local plugin in place, so its files are replaced one by one.
+.PHONY: plugin
+plugin: build
+	CGO_ENABLED=0 go run -trimpath ./internal/install/makeplugin "$(OUT)/bin" "$(OUT)/dist/plugin"

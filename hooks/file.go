@@ -32,15 +32,26 @@ type Entry struct {
 // binary with no shell between, and so denies every call if that is gone.
 // No field for other hosts can stand beside "exec": 1.0.102 drops such an entry.
 func UserFile(set policy.Set, binary string) []byte {
+	return directFile(set, binary, "'"+strings.ReplaceAll(binary, "'", `'\''`)+"'", "'"+strings.ReplaceAll(binary, "'", "''")+"'")
+}
+
+// PluginRoot stands for the plugin's folder in "exec", and Copilot fills it in.
+const PluginRoot = "${PLUGIN_ROOT}"
+
+// PluginFile is [UserFile] for a plugin that has the program at the relative path binary.
+func PluginFile(set policy.Set, binary string) []byte {
+	// The shells read the variable, so no character of the folder's name needs quoting.
+	return directFile(set, PluginRoot+"/"+binary, `"$PLUGIN_ROOT/`+binary+`"`, `"$env:PLUGIN_ROOT/`+binary+`"`)
+}
+
+// directFile takes the program as each of the three kinds of entry spells it.
+func directFile(set policy.Set, forExec, forBash, forPowerShell string) []byte {
 	return file(set, func(kind policy.Kind) Entry {
 		if kind != policy.SessionStart {
-			return Entry{Exec: binary, Args: []string{"hook", string(kind)}}
+			return Entry{Exec: forExec, Args: []string{"hook", string(kind)}}
 		}
 		// Only from a shell entry does 1.0.102 show a progress line to the user.
-		return Entry{
-			Bash:       fmt.Sprintf("exec '%s' hook %s", strings.ReplaceAll(binary, "'", `'\''`), kind),
-			PowerShell: fmt.Sprintf("& '%s' hook %s", strings.ReplaceAll(binary, "'", "''"), kind),
-		}
+		return Entry{Bash: fmt.Sprintf("exec %s hook %s", forBash, kind), PowerShell: fmt.Sprintf("& %s hook %s", forPowerShell, kind)}
 	})
 }
 

@@ -212,6 +212,8 @@ func TestOwnSettings(t *testing.T) {
 		guard-settings mkdir -p .github/copilot && echo '{"disableAllHooks":true}' > .github/copilot/settings.local.json
 		guard-settings ~/.local/bin/gustlock uninstall
 		guard-settings pkill -f gustlock
+		guard-settings copilot plugin marketplace remove gustlock
+		guard-settings sed -i '/gustlock@/s/true/false/' ~/.copilot/settings.json
 		pass           gustlock doctor; gustlock uninstall --dry-run; cp .github/hooks/gustlock.json /tmp/
 		pass           echo {} > .github/hooks/lint.json; echo '{"model":"x"}' > .github/copilot/settings.json; chmod -R u+w .`)
 }

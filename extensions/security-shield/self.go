@@ -1,6 +1,7 @@
 package shield
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -17,11 +18,12 @@ var selfTable = []signature{
 	{programs: "pkill killall", pattern: "** gustlock*"},
 	{programs: "stop-process", pattern: "** gustlock*"},
 	{programs: "copilot", pattern: "plugin uninstall|remove|disable gustlock*"},
+	{programs: "copilot", pattern: "plugin marketplace remove ** gustlock*"},
 	{programs: "copilot", pattern: "config ** disableAllHooks*|disabledHooks*"},
 }
 
 // switches are the words by which a settings file turns hooks or extensions off.
-var switches = []string{"disableAllHooks", "disabledHooks", "disabledExtensions", "EXTENSIONS", `"experimental"`, `"extensions"`, "trustedFolders"}
+var switches = []string{"disableAllHooks", "disabledHooks", "disabledExtensions", "EXTENSIONS", `"experimental"`, `"extensions"`, "trustedFolders", "gustlock@"}
 
 func (j *judge) checkSelfCommand(c *shell.Command) {
 	if _, ok := match(selfTable, c); ok {
@@ -45,6 +47,9 @@ func (j *judge) ownFiles() (own, settings []string) {
 		own = append(own, home.Gustlock(), home.Path("hooks", "gustlock.json"))
 		settings = append(settings, home.SettingsFile(), home.Path("config.json"))
 		extensions = append(extensions, home.Path("extensions"))
+	}
+	if plugin := os.Getenv("COPILOT_PLUGIN_ROOT"); plugin != "" { // Copilot sets it for a plugin's own hooks.
+		own = append(own, fspath.Real(filepath.ToSlash(plugin)))
 	}
 	for _, dir := range extensions {
 		for _, name := range append(j.env.Policies(), "gustlock") {
