@@ -3,6 +3,7 @@
 package capture
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -26,6 +27,11 @@ func IsDisabled() bool {
 
 // Folder holds the store, and a mark for each session that is kept out of it.
 func Folder(home copilot.Home) string { return home.Gustlock("history") }
+
+// OperatorFolder is where the Node extensions and their installer keep their files.
+func OperatorFolder() string {
+	return cmp.Or(os.Getenv("COPILOT_OPERATOR_HOME"), filepath.Join(fspath.Home(), ".operator"))
+}
 
 // KeptOutFolder holds an empty file for each session that must never be captured.
 func KeptOutFolder(home copilot.Home) string { return filepath.Join(Folder(home), "kept-out") }

@@ -34,7 +34,7 @@ type Report struct {
 
 // Route is one installed way in.
 type Route struct {
-	Kind     string   `json:"kind"`  // "hook file" or "extension"
+	Kind     string   `json:"kind"`  // "hook file", "extension" or "plugin"
 	Scope    string   `json:"scope"` // "user" or "repository"
 	Path     string   `json:"path"`
 	Working  bool     `json:"working"`
@@ -49,8 +49,8 @@ type Policy struct {
 }
 
 const (
-	hookRoute, extensionRoute = "hook file", "extension"
-	userScope, repoScope      = "user", "repository"
+	hookRoute, extensionRoute, pluginRoute = "hook file", "extension", "plugin"
+	userScope, repoScope                   = "user", "repository"
 )
 
 type doctor struct {
@@ -66,6 +66,7 @@ func Examine(ctx context.Context, source install.Source, dir string) Report {
 	d.checkHost()
 	d.checkHooks(ctx)
 	d.checkExtensions(ctx)
+	d.checkOriginals()
 	d.checkFiles()
 	if _, err := capture.FindProgram(); err != nil && d.env.Enabled(conversationcapture.Policy) {
 		d.add(diag.Warning, "no-history", "", "no history is kept: "+err.Error(), "make install")
@@ -198,6 +199,8 @@ func (d *doctor) reportDouble(p *policy.Policy, routes []Route) {
 	switch last := routes[len(routes)-1]; {
 	case last.Scope == repoScope && len(routes) == 2:
 		severity, fix = diag.Note, "keep both if teammates rely on the repository's; otherwise gustlock uninstall --repo"
+	case last.Kind == pluginRoute:
+		fix = "copilot plugin uninstall " + install.PluginName
 	case last.Kind == extensionRoute && last.Scope == userScope:
 		fix = "gustlock uninstall" + extensionFlags(filepath.Base(last.Path))
 	}

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -23,10 +22,10 @@ func (d *doctor) checkExtensions(ctx context.Context) {
 	entries, _ := os.ReadDir(d.Home.Path("extensions")) // No folder, no extensions.
 	for _, entry := range entries {
 		folder := d.Home.Path("extensions", entry.Name())
-		script, err := os.ReadFile(filepath.Join(folder, shim.ScriptName))
-		if !fspath.Exists(filepath.Join(folder, install.ProgramName())) && !bytes.Contains(script, []byte("gustlock")) {
+		if !install.IsOurExtension(folder) {
 			continue
 		}
+		script, err := os.ReadFile(filepath.Join(folder, shim.ScriptName))
 		var answer policy.Output
 		if err == nil {
 			answer, err = d.probeExtension(ctx, folder, string(script))

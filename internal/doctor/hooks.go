@@ -44,11 +44,15 @@ func (d *doctor) checkHooks(ctx context.Context) {
 		userScope: ourHookFiles(d.Home.Path("hooks")),
 		repoScope: ourHookFiles(filepath.Join(d.env.Root, ".github", "hooks")),
 	}
-	disabled := d.checkDisableAllHooks(len(found[userScope])+len(found[repoScope]) > 0)
+	plugins := d.findPlugins()
+	disabled := d.checkDisableAllHooks(len(found[userScope])+len(found[repoScope])+len(plugins) > 0)
 	for _, scope := range []string{userScope, repoScope} {
 		for _, path := range found[scope] {
 			d.checkHookFile(ctx, Route{Kind: hookRoute, Scope: scope, Path: path}, disabled || d.checkDisabledHook(ctx, path))
 		}
+	}
+	for _, plugin := range plugins {
+		d.checkPlugin(ctx, plugin, disabled)
 	}
 }
 
@@ -99,14 +103,20 @@ func (d *doctor) checkHookFile(ctx context.Context, route Route, disabled bool) 
 	if route.Scope == repoScope {
 		fix = "gustlock install --repo --force"
 	}
-	content, err := smallfile.Read(route.Path)
+	content, _ := smallfile.Read(route.Path) // probeFile reports the error.
 	stock := strings.ReplaceAll(content, "\r\n", "\n") == string(hooks.RepoFile(d.Set))
 	if route.Scope == repoScope && !stock && !d.env.Trusted() {
 		d.add(diag.Warning, "route-untried", route.Path, "this hook file was not tried: it is not gustlock's own, and the folder is not trusted", fix)
 		d.Routes = append(d.Routes, route)
 		return
 	}
+	d.probeFile(ctx, route, route.Path, disabled, fix)
+}
+
+// probeFile tries each of our entries in the hook file at path.
+func (d *doctor) probeFile(ctx context.Context, route Route, path string, disabled bool, fix string) {
 	var entries []entry
+	content, err := smallfile.Read(path)
 	if err == nil {
 		entries, err = guardEntries(content)
 	}
@@ -114,6 +124,9 @@ func (d *doctor) checkHookFile(ctx context.Context, route Route, disabled bool) 
 		d.record(route, policy.Output{}, err, disabled, fix)
 	}
 	for _, e := range entries {
+		if route.Kind == pluginRoute {
+			e = e.inPlugin(route.Path)
+		}
 		answer, err := d.probeEntry(ctx, e)
 		d.record(route, answer, err, disabled, fix)
 	}

@@ -6,13 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/gustlock/gustlock/internal/capture"
 	"github.com/gustlock/gustlock/internal/command"
-	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/history"
 	"github.com/gustlock/gustlock/internal/text"
 )
@@ -118,7 +115,7 @@ func (c *importCommand) Run(ctx context.Context, a *app) error {
 		if err := a.catchUpAloud(ctx, store); err != nil {
 			return err
 		}
-		path := cmp.Or(c.Path, os.Getenv("COPILOT_OPERATOR_HOME"), filepath.Join(fspath.Home(), ".operator"))
+		path := cmp.Or(c.Path, capture.OperatorFolder())
 		report, err := store.Import(ctx, path)
 		if err != nil {
 			return err
