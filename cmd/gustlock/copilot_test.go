@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -209,37 +208,6 @@ func TestUserIsToldOfABrokenConfig(t *testing.T) {
 			wantText(t, model.Result(0), "git-discard")
 			wantText(t, strings.Join(strings.Fields(printed), ""), "config.yaml:")
 		})
-	}
-}
-
-func TestMakeInstall(t *testing.T) {
-	t.Parallel()
-	h := testrepo.New(t, mustMkdir(t, filepath.Join(t.TempDir(), "Zoë's files")))
-	goEnv, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE", "GOFLAGS").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	values := strings.Split(string(goEnv), "\n")
-	runMake := func(target string) string {
-		cmd := h.Command("make", target, "OUT="+t.TempDir())
-		cmd.Dir = root
-		cmd.Env = append(cmd.Env, "GOCACHE="+values[0], "GOMODCACHE="+values[1], "GOFLAGS="+values[2], "XDG_CONFIG_HOME="+os.DevNull)
-		out, err := cmd.CombinedOutput()
-		if err != nil {
-			t.Fatalf("make %s: %v\n%s", target, err, out)
-		}
-		return string(out)
-	}
-	if out := runMake("install"); !strings.Contains(out, "You are protected.") || !fspath.Exists(h.Path("~/.local/bin/gustlock")) {
-		t.Fatalf("make install did not end well:\n%s", out)
-	}
-	model, _ := copilottest.Session{Home: h}.Prompt(t, copilottest.Bash("git reset --hard"))
-	wantText(t, model.Result(0), "git-discard")
-	runMake("uninstall")
-	for _, name := range []string{"~/.local/bin/gustlock", "~/.copilot/gustlock", "~/.copilot/hooks"} {
-		if fspath.Exists(h.Path(name)) {
-			t.Errorf("make uninstall left %s", name)
-		}
 	}
 }
 

@@ -187,9 +187,7 @@ func TestRepositoryEntriesUnderPowerShell(t *testing.T) {
 	pwsh, h := copilottest.PowerShell(t), newHome(t)
 	file, _ := os.ReadFile(root + "/hooks/gustlock.json")
 	run := func(event string) string {
-		cmd := h.Command(pwsh, "-NoProfile", "-Command", gjson.GetBytes(file, "hooks."+event+".0.powershell").Str)
-		cmd.Env = append(cmd.Env, "PATH=/usr/bin:/bin", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1", "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off")
-		return runHook(t, cmd, shellPayload(h.App, "git reset --hard"))
+		return runPowerShellEntry(t, h, pwsh, string(file), event)
 	}
 	if out := run("preToolUse"); out != "" {
 		t.Errorf("without the program the entry prints %q", out)
