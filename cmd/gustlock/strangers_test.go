@@ -54,12 +54,12 @@ func (s stranger) builder(name string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (s stranger) copilot(args ...string) string {
+func (s stranger) copilot(args ...string) {
 	s.t.Helper()
 	cli := copilottest.Path(s.t)
 	cmd := copilottest.Session{Home: s.Home}.Command(cli, "")
 	cmd.Args = append([]string{cli}, args...)
-	return mustRun(s.t, cmd)
+	mustRun(s.t, cmd)
 }
 
 // publish commits the working tree to a repository of its own, and returns the URL.

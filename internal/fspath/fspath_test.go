@@ -23,7 +23,7 @@ func TestResolveOnWindows(t *testing.T) {
 		{onDrive, `\\?\UNC\nas\code\app`, "//nas/code/app"},
 		{onDrive, `\\wsl.localhost\Ubuntu\home`, "//wsl.localhost/Ubuntu/home"},
 		{onShare, `src\a.go`, "//nas/code/app/src/a.go"},
-		{onShare, `..\..\..\other`, "//nas/code/other"},
+		{onShare, `..\..\..\data`, "//nas/code/data"},
 		{onShare, `\top`, "//nas/code/top"},
 		{"/", `a\b`, "/a/b"},
 	} {
