@@ -151,6 +151,10 @@ func extensionFlags(name string) string {
 func (d *doctor) checkPolicies() {
 	for _, p := range d.Set.Policies {
 		serving := slices.DeleteFunc(slices.Clone(d.Routes), func(route Route) bool { return !route.Working || !slices.Contains(route.Policies, p.Name) })
+		needsExtension := len(p.On) == 0 && len(serving) > 0 // A policy that hears no event is only its tools.
+		if needsExtension {
+			serving = slices.DeleteFunc(serving, func(route Route) bool { return route.Kind != extensionRoute })
+		}
 		status := Policy{Name: p.Name, Enabled: d.env.Enabled(p), Running: len(serving) > 0}
 		d.Policies = append(d.Policies, status)
 		severity := diag.Note
@@ -167,6 +171,8 @@ func (d *doctor) checkPolicies() {
 			d.add(severity, "policy-off", "", p.Name+" is off until a config switches it on", "")
 		case !status.Enabled:
 			d.add(severity, "policy-off", "", p.Name+" is switched off by the config", fmt.Sprintf("remove %q from under policies: in config.yaml or .github/gustlock.yaml", p.Name))
+		case needsExtension:
+			d.add(severity, "policy-not-running", "", p.Name+" is a tool, which only an extension can offer", "if you want it, gustlock install --extension "+p.Name)
 		case len(d.Routes) == 0:
 			d.add(severity, "not-installed", "", p.Name+" is not installed", "gustlock install")
 		default:
