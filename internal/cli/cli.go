@@ -30,7 +30,9 @@ type commands struct {
 	History   historyCommand   `cmd:"" passthrough:"" help:"Find what was said to an agent, and what it cost."`
 	Hook      hookCommand      `cmd:"" help:"Answer one hook event. Hook files run this."`
 	Extension extensionCommand `cmd:"" hidden:""`
-	Version   kong.VersionFlag `help:"Print the version."`
+
+	Completion command.Completion `cmd:"" help:"Print the script that completes commands in a shell."`
+	Version    kong.VersionFlag   `help:"Print the version."`
 }
 
 // Main runs a command line and returns the exit code.

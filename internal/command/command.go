@@ -50,6 +50,14 @@ func (p Program) Run(ctx context.Context, description string, grammar any, args 
 	if err != nil {
 		return err
 	}
+	if args[0] == completeVerb {
+		if args = p.complete(parser.Model.Node, args[1:]); args == nil {
+			return nil
+		}
+	}
+	if verb := findVerb(parser.Model.Node, "completion"); verb != nil {
+		verb.Detail = strings.ReplaceAll(verb.Detail, "PROGRAM", p.Name)
+	}
 	parsed, err := parser.Parse(args)
 	switch {
 	case finished: // It printed the help or the version.
@@ -79,8 +87,14 @@ func (p Program) Warnf(format string, args ...any) {
 	fmt.Fprintln(p.Stderr, p.Name+":", text.Printable(fmt.Sprintf(format, args...)))
 }
 
-// Version is the module's, as the build recorded it.
+// version is set by the linker, since Go records none for a build from an export or with -buildvcs=false.
+var version string
+
+// Version is what the Makefile stamped, or else the module's, as Go recorded it.
 func Version() string {
+	if version != "" {
+		return version
+	}
 	if info, ok := debug.ReadBuildInfo(); ok {
 		return info.Main.Version
 	}

@@ -32,7 +32,9 @@ type commands struct {
 	Rollback   rollbackCommand   `cmd:"" help:"Go back to a backup."`
 	Report     reportCommand     `cmd:"" help:"Print the settings and all skills as Markdown."`
 	Schedule   scheduleCommand   `cmd:"" help:"Print the entry that runs tick every hour."`
-	Version    kong.VersionFlag  `help:"Print the version."`
+
+	Completion command.Completion `cmd:"" help:"Print the script that completes commands in a shell."`
+	Version    kong.VersionFlag   `help:"Print the version."`
 	placeFlags
 }
 

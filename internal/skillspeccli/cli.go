@@ -17,14 +17,16 @@ import (
 )
 
 type commands struct {
-	Lint    lintCommand      `cmd:"" help:"Find what Copilot would silently drop or misread."`
-	Verify  verifyCommand    `cmd:"" help:"Hold a dojo and its skills to the house rules."`
-	Index   indexCommand     `cmd:"" help:"Bring skills.md in step with the skills."`
-	New     newCommand       `cmd:"" help:"Start a skill that passes verify."`
-	Init    initCommand      `cmd:"" help:"Make a folder a dojo whose skills Copilot loads."`
-	Add     addCommand       `cmd:"" help:"Install one of the skills that are built in, or list them."`
-	Explain explainCommand   `cmd:"" help:"Say what a rule means, or list them all."`
-	Version kong.VersionFlag `help:"Print the version."`
+	Lint    lintCommand    `cmd:"" help:"Find what Copilot would silently drop or misread."`
+	Verify  verifyCommand  `cmd:"" help:"Hold a dojo and its skills to the house rules."`
+	Index   indexCommand   `cmd:"" help:"Bring skills.md in step with the skills."`
+	New     newCommand     `cmd:"" help:"Start a skill that passes verify."`
+	Init    initCommand    `cmd:"" help:"Make a folder a dojo whose skills Copilot loads."`
+	Add     addCommand     `cmd:"" help:"Install one of the skills that are built in, or list them."`
+	Explain explainCommand `cmd:"" help:"Say what a rule means, or list them all."`
+
+	Completion command.Completion `cmd:"" help:"Print the script that completes commands in a shell."`
+	Version    kong.VersionFlag   `help:"Print the version."`
 }
 
 type app struct{ command.Program }
