@@ -6,6 +6,11 @@ OUT ?= .
 CACHE ?= $(shell go env GOCACHE)/../gustlock
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT = $(CACHE)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+GORELEASER_VERSION := v2.11.2
+GORELEASER ?= $(CACHE)/goreleaser-$(GORELEASER_VERSION)/goreleaser
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+LDFLAGS = -s -w -X github.com/gustlock/gustlock/internal/command.version=$(VERSION)
 
 EXE := $(shell go env GOEXE)
 PROGRAMS := $(notdir $(wildcard cmd/*))
@@ -15,13 +20,32 @@ EXTENSIONS := gustlock $(notdir $(patsubst %/,%,$(dir $(wildcard extensions/*/*.
 
 # Without cgo the programs are static, and start sooner.
 build:
-	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o "$(OUT)/bin/" ./cmd/...
+	CGO_ENABLED=0 go build -trimpath -ldflags='$(LDFLAGS)' -o "$(OUT)/bin/" ./cmd/...
 	@rm -rf "$(OUT)/dist/extensions"
 	@for name in $(sort $(EXTENSIONS)); do \
 		folder="$(OUT)/dist/extensions/$$name"; \
 		mkdir -p "$$folder" && cp shim/extension.mjs "$(OUT)/bin/gustlock$(EXE)" "$$folder/" || exit; \
 	done
 	@for name in gustlock conversation-capture; do cp "$(OUT)/bin/gustlock-history$(EXE)" "$(OUT)/dist/extensions/$$name/" || exit; done
+
+# Archives for every system, or for one: make dist TARGET=linux_amd64
+# GoReleaser has no flag for one target, and knows no commit in a clone without a remote, so both come from here.
+# With parallel builds the order of the files in an archive would vary.
+.PHONY: dist
+dist:
+	@command -v "$(GORELEASER)" >/dev/null || \
+		GOBIN="$(dir $(GORELEASER))" go install github.com/goreleaser/goreleaser/v2@$(GORELEASER_VERSION)
+	@mkdir -p dist/completions
+	@for name in $(filter-out gustlock-history,$(PROGRAMS)); do \
+		for pair in bash:$$name.bash zsh:_$$name fish:$$name.fish powershell:$$name.ps1; do \
+			CGO_ENABLED=0 go run -trimpath ./cmd/$$name completion $${pair%:*} >dist/completions/$${pair#*:} || exit; \
+		done; \
+	done
+	sed '$(if $(TARGET),s/targets: .*/targets: [$(TARGET)]/)' .goreleaser.yaml | \
+		VERSION='$(or $(VERSION),devel)' STAMP='$(LDFLAGS)' \
+		COMMIT_TIME=$$(git log -1 --format=%ct 2>/dev/null || echo 946684800) \
+		COMMIT_DATE=$$(git log -1 --format=%cI 2>/dev/null || echo 2000-01-01T00:00:00Z) TZ=UTC \
+		"$(GORELEASER)" release --snapshot --clean --parallelism 1 --timeout 2h --config -
 
 # A program that is running can be renamed over, but not written to.
 install: build
@@ -46,6 +70,9 @@ test:
 lint:
 	go build ./...
 	go vet ./...
+	for system in windows darwin; do \
+		export GOOS=$$system CGO_ENABLED=0; go build -trimpath ./... && go vet -trimpath ./... || exit; \
+	done
 	@test -x "$(GOLANGCI_LINT)$(EXE)" || \
 		GOBIN="$(dir $(GOLANGCI_LINT))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 	"$(GOLANGCI_LINT)" run ./...

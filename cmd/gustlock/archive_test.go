@@ -1,0 +1,108 @@
+package main
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/gustlock/gustlock/internal/copilottest"
+	"github.com/gustlock/gustlock/internal/testrepo"
+)
+
+func mustRun(t *testing.T, cmd *exec.Cmd) string {
+	t.Helper()
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%q: %v\n%s", cmd.Args, err, out)
+	}
+	return string(out)
+}
+
+// committedCopy holds the working tree as the one commit of a repository with no tag and no remote.
+func committedCopy(t *testing.T) *testrepo.Home {
+	t.Helper()
+	checkout, err := filepath.Abs(root)
+	if err != nil {
+		t.Fatal(err)
+	}
+	h := testrepo.Empty(t, t.TempDir())
+	h.Git("--work-tree", checkout, "add", "-A")
+	h.Git("commit", "-qm", "copy")
+	h.Git("checkout", "--", ".")
+	return h
+}
+
+// withGoCaches spares a build in a scratch home from downloading and compiling everything again.
+func withGoCaches(t *testing.T, cmd *exec.Cmd) *exec.Cmd {
+	t.Helper()
+	for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
+		cmd.Env = append(cmd.Env, name+"="+strings.TrimSpace(mustRun(t, exec.Command("go", "env", name))))
+	}
+	cmd.Env = append(cmd.Env, "XDG_CONFIG_HOME="+os.DevNull) // Go's telemetry would write while the home is removed.
+	return cmd
+}
+
+func TestArchive(t *testing.T) {
+	t.Parallel()
+	condaBin, err := copilottest.Conda("goreleaser=2.11.2")
+	if err != nil {
+		copilottest.Skip(t, err)
+	}
+	source := committedCopy(t)
+	source.Write("dist/extensions/earlier", "kept")
+	target := runtime.GOOS + "_" + runtime.GOARCH
+	mustRun(t, withGoCaches(t, source.Command("make", "dist", "TARGET="+target, "GORELEASER="+filepath.Join(condaBin, "goreleaser"))))
+	wantText(t, source.Read("dist/extensions/earlier"), "kept")
+
+	version := strings.TrimSpace(source.Git("rev-parse", "--short", "HEAD"))
+	folder := "gustlock_" + version + "_" + target
+	archive := "dist/release/" + folder + ".tar.gz"
+	wantText(t, source.Read("dist/release/checksums.txt"), fmt.Sprintf("%x  %s.tar.gz\n", sha256.Sum256([]byte(source.Read(archive))), folder))
+
+	unpack := func(t *testing.T) *testrepo.Home {
+		t.Helper()
+		h := testrepo.New(t, mustMkdir(t, filepath.Join(t.TempDir(), "Zoë's files")))
+		mustRun(t, h.Command("tar", "-xzf", source.Path(archive), "-C", h.Dir))
+		return h
+	}
+	wantStopped := func(t *testing.T, h *testrepo.Home) {
+		t.Helper()
+		model, _ := copilottest.Session{Home: h}.Prompt(t, copilottest.Bash("git reset --hard"))
+		wantText(t, model.Result(0), "git-discard")
+		wantText(t, h.Read("README.md"), "Unsaved notes")
+	}
+	unpacked := "~/" + folder + "/"
+
+	t.Run("install", func(t *testing.T) {
+		t.Parallel()
+		h := unpack(t)
+		for _, name := range []string{"gustlock", "gustlock-history", "skillspec", "curator"} {
+			wantText(t, mustRun(t, h.Command(h.Path(unpacked+name), "--version")), " "+version+"\n")
+		}
+		wantText(t, h.Read(unpacked+"LICENSE"), "MIT")
+		wantText(t, h.Read(unpacked+"completions/_curator"), "#compdef curator")
+		mustRun(t, h.Command(h.Path(unpacked+"gustlock"), "install"))
+		if err := os.RemoveAll(h.Path(unpacked)); err != nil {
+			t.Fatal(err)
+		}
+		wantStopped(t, h)
+	})
+	for _, name := range []string{"gustlock", "security-shield"} {
+		t.Run("extension folder as "+name, func(t *testing.T) {
+			t.Parallel()
+			h := unpack(t)
+			installed := h.Path("~/.copilot/extensions/" + name)
+			if err := os.CopyFS(installed, os.DirFS(h.Path(unpacked+"extensions/gustlock"))); err != nil {
+				t.Fatal(err)
+			}
+			h.Write("~/.copilot/settings.json", `{"experimental": true}`)
+			wantText(t, mustRun(t, h.Command(filepath.Join(installed, "gustlock-history"), "--version")), version)
+			wantStopped(t, h)
+		})
+	}
+}
