@@ -47,7 +47,7 @@ func TestTabInBash(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer terminal.Close()
+	t.Cleanup(func() { _ = terminal.Close() })
 	if _, err := terminal.WriteString(keys.String() + "exit\n"); err != nil {
 		t.Fatal(err)
 	}
