@@ -32,7 +32,9 @@ type commands struct {
 	Rollback   rollbackCommand   `cmd:"" help:"Go back to a backup."`
 	Report     reportCommand     `cmd:"" help:"Print the settings and all skills as Markdown."`
 	Schedule   scheduleCommand   `cmd:"" help:"Print the entry that runs tick every hour."`
-	Version    kong.VersionFlag  `help:"Print the version."`
+
+	Completion command.Completion `cmd:"" help:"Print the script that completes commands in a shell."`
+	Version    kong.VersionFlag   `help:"Print the version."`
 	placeFlags
 }
 
@@ -56,7 +58,7 @@ func Main(ctx context.Context, streams command.Streams, args []string) int {
 		args = []string{"status"}
 	}
 	grammar := new(commands)
-	return program.Exit(program.Run(ctx, "Retires the skills that agents made and nobody uses. It never deletes one.", grammar, args, &app{program, &grammar.placeFlags}))
+	return program.Exit(program.Run(ctx, "Retires the skills that agents made and nobody uses. It never deletes one. Start with: curator status", grammar, args, &app{program, &grammar.placeFlags}))
 }
 
 // plainTick recognises what a scheduler runs, which most often has nothing to do and must not pay for kong's reflection.
