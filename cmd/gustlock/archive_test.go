@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -13,15 +12,6 @@ import (
 	"github.com/gustlock/gustlock/internal/copilottest"
 	"github.com/gustlock/gustlock/internal/testrepo"
 )
-
-func mustRun(t *testing.T, cmd *exec.Cmd) string {
-	t.Helper()
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%q: %v\n%s", cmd.Args, err, out)
-	}
-	return string(out)
-}
 
 // committedCopy holds the working tree as the one commit of a repository with no tag and no remote.
 func committedCopy(t *testing.T) *testrepo.Home {
@@ -37,16 +27,6 @@ func committedCopy(t *testing.T) *testrepo.Home {
 	return h
 }
 
-// withGoCaches spares a build in a scratch home from downloading and compiling everything again.
-func withGoCaches(t *testing.T, cmd *exec.Cmd) *exec.Cmd {
-	t.Helper()
-	for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
-		cmd.Env = append(cmd.Env, name+"="+strings.TrimSpace(mustRun(t, exec.Command("go", "env", name))))
-	}
-	cmd.Env = append(cmd.Env, "XDG_CONFIG_HOME="+os.DevNull) // Go's telemetry would write while the home is removed.
-	return cmd
-}
-
 func TestArchive(t *testing.T) {
 	t.Parallel()
 	condaBin, err := copilottest.Conda("goreleaser=2.11.2")
@@ -56,7 +36,7 @@ func TestArchive(t *testing.T) {
 	source := committedCopy(t)
 	source.Write("dist/extensions/earlier", "kept")
 	target := runtime.GOOS + "_" + runtime.GOARCH
-	mustRun(t, withGoCaches(t, source.Command("make", "dist", "TARGET="+target, "GORELEASER="+filepath.Join(condaBin, "goreleaser"))))
+	mustRun(t, stranger{source, t}.builder("make", "dist", "TARGET="+target, "GORELEASER="+filepath.Join(condaBin, "goreleaser")))
 	wantText(t, source.Read("dist/extensions/earlier"), "kept")
 
 	version := strings.TrimSpace(source.Git("rev-parse", "--short", "HEAD"))
@@ -64,17 +44,11 @@ func TestArchive(t *testing.T) {
 	archive := "dist/release/" + folder + ".tar.gz"
 	wantText(t, source.Read("dist/release/checksums.txt"), fmt.Sprintf("%x  %s.tar.gz\n", sha256.Sum256([]byte(source.Read(archive))), folder))
 
-	unpack := func(t *testing.T) *testrepo.Home {
+	unpack := func(t *testing.T) stranger {
 		t.Helper()
-		h := testrepo.New(t, mustMkdir(t, filepath.Join(t.TempDir(), "Zoë's files")))
+		h := newStranger(t)
 		mustRun(t, h.Command("tar", "-xzf", source.Path(archive), "-C", h.Dir))
 		return h
-	}
-	wantStopped := func(t *testing.T, h *testrepo.Home) {
-		t.Helper()
-		model, _ := copilottest.Session{Home: h}.Prompt(t, copilottest.Bash("git reset --hard"))
-		wantText(t, model.Result(0), "git-discard")
-		wantText(t, h.Read("README.md"), "Unsaved notes")
 	}
 	unpacked := "~/" + folder + "/"
 
@@ -90,7 +64,7 @@ func TestArchive(t *testing.T) {
 		if err := os.RemoveAll(h.Path(unpacked)); err != nil {
 			t.Fatal(err)
 		}
-		wantStopped(t, h)
+		h.wantGuarded()
 	})
 	for _, name := range []string{"gustlock", "security-shield"} {
 		t.Run("extension folder as "+name, func(t *testing.T) {
@@ -102,7 +76,7 @@ func TestArchive(t *testing.T) {
 			}
 			h.Write("~/.copilot/settings.json", `{"experimental": true}`)
 			wantText(t, mustRun(t, h.Command(filepath.Join(installed, "gustlock-history"), "--version")), version)
-			wantStopped(t, h)
+			h.wantGuarded()
 		})
 	}
 }

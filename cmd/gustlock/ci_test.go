@@ -23,7 +23,7 @@ func (w workflowSteps) lastStep(t *testing.T, h *testrepo.Home, env ...string) *
 	if strings.Contains(script, "${{") {
 		t.Fatalf("an expression is pasted into shell text:\n%s", script)
 	}
-	cmd := withGoCaches(t, h.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", script))
+	cmd := stranger{h, t}.builder("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", script)
 	cmd.Env = append(append(cmd.Env, "RUNNER_TEMP="+h.Path("~/../tmp")), env...)
 	return cmd
 }
