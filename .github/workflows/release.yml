@@ -20,6 +20,7 @@ jobs:
       - uses: actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0
         with:
           go-version: "1.26"
+          check-latest: true # The standard library's fixes reach users only through a new build.
           cache: false # A release takes nothing from other runs.
       - run: make dist VERSION="$GITHUB_REF_NAME"
       - name: Draft the release

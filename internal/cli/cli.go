@@ -41,7 +41,7 @@ func Main(ctx context.Context, set policy.Set, streams command.Streams, args []s
 	if quick := quickCommand(args); quick != nil {
 		return app.Exit(quick.Run(ctx, app))
 	}
-	return app.Exit(app.Run(ctx, "Guards for GitHub Copilot CLI. Start with: gustlock install", new(commands), args, app))
+	return app.Exit(app.Run(ctx, "Guards for GitHub Copilot CLI.\n\nExample:\n\n\tgustlock install", new(commands), args, app))
 }
 
 func workingDir() (string, error) {

@@ -58,7 +58,7 @@ func Main(ctx context.Context, streams command.Streams, args []string) int {
 		args = []string{"status"}
 	}
 	grammar := new(commands)
-	return program.Exit(program.Run(ctx, "Retires the skills that agents made and nobody uses. It never deletes one. Start with: curator status", grammar, args, &app{program, &grammar.placeFlags}))
+	return program.Exit(program.Run(ctx, "Retires the skills that agents made and nobody uses. It never deletes one.\n\nExample:\n\n\tcurator status", grammar, args, &app{program, &grammar.placeFlags}))
 }
 
 // plainTick recognises what a scheduler runs, which most often has nothing to do and must not pay for kong's reflection.

@@ -35,7 +35,7 @@ type app struct{ command.Program }
 func Main(ctx context.Context, streams command.Streams, args []string) int {
 	debug.SetGCPercent(400) // Most of what is read is kept to the end, a moment later.
 	a := &app{command.Program{Name: "skillspec", Streams: streams}}
-	return a.Exit(a.Run(ctx, "Checks skills and the rest of Copilot's configuration. Start with: skillspec lint", new(commands), args, a))
+	return a.Exit(a.Run(ctx, "Checks skills and the rest of Copilot's configuration.\n\nExample:\n\n\tskillspec lint", new(commands), args, a))
 }
 
 // allRules lists those of every command.

@@ -48,7 +48,7 @@ type app struct {
 // Main runs a command line and returns the exit code. The set is there to read the config.
 func Main(ctx context.Context, set policy.Set, streams command.Streams, args []string) int {
 	a := &app{command.Program{Name: "gustlock history", Streams: streams}, set, bufio.NewWriter(streams.Stdout)}
-	err := a.Run(ctx, "Find what was said to an agent, and what it cost. Try: gustlock history search WORDS", new(commands), args, a)
+	err := a.Run(ctx, "Find what was said to an agent, and what it cost.\n\nExample:\n\n\tgustlock history search timeout", new(commands), args, a)
 	if err != nil && slices.Contains(args, "search") && strings.HasPrefix(err.Error(), "unknown flag") {
 		err = fmt.Errorf("%w. Put -- before words that start with a dash", err)
 	}
