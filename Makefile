@@ -1,8 +1,11 @@
 # Everything here needs only Go and git. The tests that start the real Copilot
 # CLI also need npm, and skip without it.
 
-PREFIX ?= $(HOME)/.local
+PREFIX ?= ~/.local
 OUT ?= .
+# Not every shell expands a ~ after =. HOME is left to the recipe's shell, which takes it as text.
+override PREFIX := $(patsubst ~/%,$$HOME/%,$(PREFIX))
+override OUT := $(patsubst ~/%,$$HOME/%,$(OUT))
 CACHE ?= $(shell go env GOCACHE)/../gustlock
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT = $(CACHE)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
@@ -47,21 +50,29 @@ dist:
 		COMMIT_DATE=$$(git log -1 --format=%cI 2>/dev/null || echo 2000-01-01T00:00:00Z) TZ=UTC \
 		"$(GORELEASER)" release --snapshot --clean --parallelism 1 --timeout 2h --config -
 
+# Other projects have a curator too.
+IS_OURS = grep -qs github.com/gustlock/gustlock "$(PREFIX)/bin/$$name"
+
 # A program that is running can be renamed over, but not written to.
 install: build
 	@mkdir -p "$(PREFIX)/bin"
 	@for name in $(PROGRAMS:=$(EXE)); do \
+		if { [ -e "$(PREFIX)/bin/$$name" ] || [ -L "$(PREFIX)/bin/$$name" ]; } && ! $(IS_OURS); then \
+			printf '%-13s%s\n' kept "$(PREFIX)/bin/$$name, which is another program; ours is $(OUT)/bin/$$name"; continue; \
+		fi; \
 		cp "$(OUT)/bin/$$name" "$(PREFIX)/bin/.$$name.new" && mv -f "$(PREFIX)/bin/.$$name.new" "$(PREFIX)/bin/$$name" || exit; \
 		printf '%-13s%s\n' installed "$(PREFIX)/bin/$$name"; \
 	done
 	@case ":$$PATH:" in *":$(PREFIX)/bin:"*) ;; *) echo "Add $(PREFIX)/bin to your PATH to run gustlock by name.";; esac
-	@"$(PREFIX)/bin/gustlock" install $(INSTALL_FLAGS)
+	@"$(OUT)/bin/gustlock" install $(INSTALL_FLAGS)
 	@echo
-	@"$(PREFIX)/bin/gustlock" doctor
+	@"$(OUT)/bin/gustlock" doctor
 
 uninstall:
-	@if [ -x "$(PREFIX)/bin/gustlock$(EXE)" ]; then "$(PREFIX)/bin/gustlock" uninstall; fi
-	rm -f $(foreach name,$(PROGRAMS),"$(PREFIX)/bin/$(name)$(EXE)")
+	@name=gustlock$(EXE); if $(IS_OURS); then "$(PREFIX)/bin/$$name" uninstall; fi
+	@for name in $(PROGRAMS:=$(EXE)); do \
+		if $(IS_OURS); then rm -f "$(PREFIX)/bin/$$name" && printf '%-13s%s\n' removed "$(PREFIX)/bin/$$name" || exit; fi; \
+	done
 
 test:
 	@command -v npm >/dev/null || echo "npm is not on PATH: the tests that need the real Copilot CLI skip, unless it is in the cache."
@@ -97,3 +108,4 @@ clean:
 .PHONY: plugin
 plugin: build
 	CGO_ENABLED=0 go run -trimpath ./internal/install/makeplugin "$(OUT)/bin" "$(OUT)/dist/plugin"
+	@printf 'To install it: copilot plugin marketplace add "%s" && copilot plugin install gustlock@gustlock\n' "$(OUT)/dist/plugin"

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gustlock/gustlock/internal/journal"
@@ -18,7 +19,7 @@ var (
 
 // Handle decodes a payload, runs the policies on it, and logs stops and failures.
 func (s Set) Handle(ctx context.Context, kind Kind, payload string) Decision {
-	if !slices.Contains(s.Kinds(), kind) {
+	if !slices.Contains(s.Kinds(), kind) && (kind != PreToolUse || !strings.Contains(payload, Probe)) { // doctor probes every extension.
 		return Decision{}
 	}
 	e, err := Decode(kind, payload)

@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/sourcegraph/jsonrpc2"
 	"github.com/tidwall/gjson"
 
+	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/policy"
 )
 
@@ -91,7 +91,7 @@ func (x *extension) perform(ctx context.Context, conn *jsonrpc2.Conn, data gjson
 	if dir == "" { // A command names no folder, and /worktree moves the session without restarting us.
 		dir = x.query(ctx, conn, "session.metadata.snapshot").Get("workingDirectory").Str
 	}
-	dir = cmp.Or(filepath.ToSlash(dir), x.session.Dir)
+	dir = cmp.Or(fspath.FromOS(dir), x.session.Dir)
 	result, err := policy.Guarded(ctx, func() (string, error) { return work(ctx, x.set.Env(dir)) })
 	done := completion{SessionID: x.session.ID, RequestID: data.Get("requestId").Str}
 	if err != nil {

@@ -105,14 +105,19 @@ func TestCloneInstallAndUninstall(t *testing.T) {
 	s.Write("~/.copilot/gustlock/config.yaml", "rules: {}\n")
 	s.Write("~/.local/bin/other", "")
 	copilottest.Session{Home: s.Home}.Prompt(t) // Copilot makes its own files.
+	const namesake = "#!/bin/sh\necho another curator\n"
+	s.Write("~/.local/bin/curator", namesake)
 	before := s.files()
 
-	wantText(t, mustRun(t, s.builder("make", "-C", clone, "install")), "You are protected.")
+	wantText(t, mustRun(t, s.builder("make", "-C", clone, "install", "PREFIX=~/.local")), "You are protected.", "which is another program")
 	s.wantGuarded()
 	mustRun(t, s.Command(s.Path("~/.local/bin/gustlock"), "install", "--extension"))
 	wantText(t, mustRun(t, s.Command(s.Path("~/.local/bin/gustlock"), "history", "list")), "app")
 
 	mustRun(t, s.builder("make", "-C", clone, "uninstall"))
+	if s.Read("~/.local/bin/curator") != namesake {
+		t.Error("another project's curator was replaced or removed")
+	}
 	mayStay := []string{".copilot/gustlock/history", ".copilot/session-state", ".copilot/session-store.db", ".copilot/logs"}
 	for _, name := range s.files() {
 		if !slices.Contains(before, name) && !slices.ContainsFunc(mayStay, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {

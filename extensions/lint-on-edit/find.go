@@ -44,10 +44,9 @@ func (c *checker) isCovered(abs string) bool {
 	return c.syntaxCheck(abs) != nil || slices.ContainsFunc(c.linters(), func(l linter) bool { return l.checks(abs) })
 }
 
-// isSample reports test data, which is often broken on purpose.
-func (c *checker) isSample(abs string) bool {
+func (c *checker) isBelow(folders text.Words, abs string) bool {
 	name, _ := fspath.Rel(abs, c.env.Root)
-	return slices.ContainsFunc(strings.Split(name, "/"), text.Words("testdata fixtures __fixtures__").Has)
+	return slices.ContainsFunc(strings.Split(name, "/"), folders.Has)
 }
 
 func (c *checker) isOff(name string) bool {
@@ -125,7 +124,7 @@ func (c *checker) jobs(files []string, wholePackagesToo bool) []*job {
 		var served []string
 		for i := range linters {
 			l := &linters[i]
-			if !l.checks(abs) || l.noSamples && c.isSample(abs) || !exists && l.scope == eachFile || l.role != "" && slices.Contains(served, l.role) {
+			if !l.checks(abs) || c.isBelow(l.skips, abs) || !exists && l.scope == eachFile || l.role != "" && slices.Contains(served, l.role) {
 				continue
 			}
 			here := spot{l, fspath.Dir(abs)}

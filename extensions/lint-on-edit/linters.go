@@ -25,10 +25,10 @@ type linter struct {
 	read    func(output) ([]finding, bool)
 	own     []string // the command of a linter from the config
 
-	scope     scope
-	runsCode  bool       // the repository's, in its config or its build
-	noSamples bool       // has no excludes of its own that leave out test data
-	midWork   text.Words // rules that a later edit is likely to satisfy
+	scope    scope
+	runsCode bool       // the repository's, in its config or its build
+	skips    text.Words // folders, for a linter that checks whatever it is given
+	midWork  text.Words // rules that a later edit is likely to satisfy
 }
 
 type scope int
@@ -40,6 +40,7 @@ const (
 )
 
 const (
+	samples text.Words = "testdata fixtures __fixtures__" // often broken on purpose
 	scripts text.Words = ".js .jsx .mjs .cjs .ts .tsx .mts .cts"
 	ruff               = "ruff check --no-cache --no-fix --no-fix-only --force-exclude --output-format=json"
 	ruffMid text.Words = "F401 F841 I001 TC001 TC002 TC003 ARG001 ARG002"
@@ -71,7 +72,8 @@ func builtIn() []linter {
 		{name: "shellcheck", covers: isShellScript, command: "shellcheck --format=json1 --exclude=SC1071,SC1090,SC1091", read: readShellCheck, midWork: "SC2034 SC2317 SC2329"},
 		{name: "actionlint", extensions: ".yml .yaml", covers: isWorkflow, command: "actionlint -format={{.|json}}", read: readActionlint},
 		{
-			name: "skillspec", extensions: ".md .json", covers: isCopilotConfig, command: "skillspec lint --format=json", read: readSkillspec, noSamples: true,
+			name: "skillspec", extensions: ".md .json", covers: isCopilotConfig, command: "skillspec lint --format=json", read: readSkillspec,
+			skips:   samples + " template templates example examples sample samples",
 			midWork: "broken-link hook-script missing-import plugin-path apply-to-unmatched",
 		},
 		{

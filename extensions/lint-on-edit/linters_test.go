@@ -94,5 +94,6 @@ func TestCopilotsOwnFiles(t *testing.T) {
 	a.Says(a.edit(".github/hooks/h.json", `{"version": 1, "hooks": {"preToolUsed": [{"type": "command", "bash": "true"}]}}`), "[hook-event]")
 	a.Says(a.edit("skills/fine/SKILL.md", "---\nname: fine\ndescription: Is fine\n---\nText.\n"))
 	a.Says(a.edit("testdata/bad/SKILL.md", "no frontmatter\n"))
+	a.Says(a.edit("templates/.github/skills/a/SKILL.md", "---\nname: '{{name}}'\n---\n"))
 	a.Says(a.edit("grafana/plugin.json", `{"id": "panel"}`))
 }

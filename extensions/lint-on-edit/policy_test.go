@@ -288,6 +288,7 @@ func FuzzAlignAndRead(f *testing.F) {
 func TestATurnWithoutCommandsAnswersOnlyForItsEdits(t *testing.T) {
 	a := start(t, "a.json", "{}\n", "b.json", "{}\n")
 	a.Home.Write("a.json", "{,\n") // The user's, in an editor.
+	a.Home.Write("b.json", "{ }\n")
 	a.edit("b.json", "[,\n")
 	a.Says(a.stop(), "b.json", "!a.json")
 

@@ -107,6 +107,9 @@ func readSkillspec(out output) (found []finding, _ bool) {
 			if fix := item.Get("fix").Str; fix != "" {
 				f.Message += "; " + fix
 			}
+			if f.Warning {
+				f.Message = "warning: " + f.Message
+			}
 			found = append(found, f)
 		}
 	}

@@ -23,7 +23,7 @@ import (
 // syntaxCheck returns the check that needs nothing installed, or nil. It gives at most one finding.
 func (c *checker) syntaxCheck(abs string) func(content string) *finding {
 	name, _ := fspath.Rel(abs, c.env.Root)
-	if c.isOff("syntax") || c.isSample(abs) {
+	if c.isOff("syntax") || c.isBelow(samples, abs) {
 		return nil
 	}
 	switch strings.ToLower(path.Ext(name)) {

@@ -37,7 +37,7 @@ func (c *checker) keepForTurn(abs, content string) {
 		return
 	}
 	// A command of this turn may have changed it already. Then git has the older one.
-	if began := c.turn().Load(); began.Root != c.env.Root || !fspath.ChangedSince(abs, began.Began) {
+	if began := c.turn().Load(); began.Root != c.env.Root || !c.hasHiddenWrites() || !fspath.ChangedSince(abs, began.Began) {
 		c.copyForTurn(abs, content)
 	}
 }
@@ -47,12 +47,14 @@ func (c *checker) copyForTurn(abs, content string) {
 	c.failed(c.store("turn/files").Write(state.Key(abs), []byte(abs+"\x00"+content)))
 }
 
-// hiddenWrites is claimed by a call that may change files without naming them. A turn with none has nothing to ask git.
-const hiddenWrites = "hidden writes"
+// hiddenWrites marks a turn with a call that may change files without naming them. Any other has nothing to ask git.
+const hiddenWrites = "hidden-writes"
+
+func (c *checker) hasHiddenWrites() bool { return c.store("turn").Read(hiddenWrites) != nil }
 
 func (c *checker) noteHiddenWrites() {
-	if c.e.Writes == nil && c.e.Reads == nil && c.e.Search == nil {
-		c.store("turn").Claim(hiddenWrites)
+	if c.e.Writes == nil && c.e.Reads == nil && c.e.Search == nil && !c.hasHiddenWrites() && c.session() != "" {
+		c.failed(c.store("turn").Write(hiddenWrites, nil))
 	}
 }
 
@@ -103,7 +105,7 @@ func (c *checker) endTurn() {
 			ch.before[abs] = content
 		}
 	}
-	if began := c.turn().Load(); began.Root == c.env.Root && c.env.Repo != nil && !c.store("turn").Claim(hiddenWrites) {
+	if began := c.turn().Load(); began.Root == c.env.Root && c.env.Repo != nil && c.hasHiddenWrites() {
 		c.addFromGit(began, ch.before)
 	}
 	for abs, before := range ch.before {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gustlock/gustlock/policy"
@@ -82,6 +83,7 @@ func (b *bench) soak() {
 	}
 	fmt.Printf("\n%-58s %8s %8s %8s\n", "soak of one session's extension", "RSS MB", "files", "KB")
 	plain(policy.SessionStart)
+	var memory, stored []float64
 	for shown := 0; sent < events; {
 		plain(policy.PromptSubmitted)
 		for step := range 10 {
@@ -92,14 +94,17 @@ func (b *bench) soak() {
 			send(policy.PostToolUse, at(sent, edit))
 			plain(policy.PreToolUse, policy.PostToolUse)
 		}
-		plain(policy.PreToolUse, policy.PostToolUseFailure, policy.AgentStop)
+		plain(policy.PreToolUse, policy.PostToolUseFailure, policy.SubagentStart, policy.SubagentStop, policy.AgentStop)
 		if sent/(events/5) > shown {
 			shown++
 			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid)) // Without it the figure is 0.
 			files, size := sizeOf(b.Path("~/.copilot/gustlock"))
-			fmt.Printf("  %-56s %8.1f %8d %8.1f\n", fmt.Sprint("after ", sent, " events"), megabytes(string(status), "VmRSS"), files, float64(size)/1000)
+			memory, stored = append(memory, megabytes(string(status), "VmRSS")), append(stored, float64(size)/1000)
+			fmt.Printf("  %-56s %8.1f %8d %8.1f\n", fmt.Sprint("after ", sent, " events"), memory[shown-1], files, stored[shown-1])
 		}
 	}
+	growth := max(slices.Max(memory)/memory[0], slices.Max(stored)/stored[0])
+	fmt.Printf("  memory and state grow to %.2f× the first figure%s\n", growth, against(growth, 1.1))
 	b.must(host.Close())
 	time.Sleep(time.Second) // For the last catch-up.
 	b.noFailures()

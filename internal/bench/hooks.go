@@ -65,8 +65,7 @@ func (b *bench) hooks() {
 		b.hook("git reset --hard: denied after asking git", b.shell("git reset --hard"), true, 0),
 		b.hook("git commit -a: passes after searching the diff", b.shell("git commit -am wip"), false, 0),
 		b.hook("PowerShell, passing", b.payload("powershell", map[string]string{"command": "Get-ChildItem src -Recurse | Where-Object { $_.Length -gt 1kb } | Select-Object Name"}), false, 3),
-		b.hook("python -c, passing", b.shell(`python3 -c "import json; print(json.load(open('package.json'))['name'])"`), false, 3),
-		b.event("agentStop", "agentStop", "{}", 3))
+		b.hook("python -c, passing", b.shell(`python3 -c "import json; print(json.load(open('package.json'))['name'])"`), false, 3))
 }
 
 func (b *bench) create(size int) string {

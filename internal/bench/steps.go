@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -32,7 +33,11 @@ func (b *bench) steps() {
 		install func()
 		guards  bool
 		took    map[string][]time.Duration
-	}{{"nothing installed", func() {}, false, nil}, {"the floor as a hook before and after", b.installFloor, false, nil}, {"the hook file", install(), true, nil}, {"the extension", install("--extension"), true, nil}}
+	}{
+		{"nothing installed", func() {}, false, nil}, {"the floor as a hook before and after", b.installFloor, false, nil},
+		{"the hook file", install(), true, nil}, {"the repository's hook file", install("--repo"), true, nil},
+		{"the plugin", b.pluginInstaller(program), true, nil}, {"the extension", install("--extension"), true, nil},
+	}
 	const sessions, rounds = 7, 15
 	for range sessions {
 		for i := range routes {
@@ -62,6 +67,18 @@ func (b *bench) steps() {
 	}
 }
 
+func (b *bench) pluginInstaller(copilot string) func() {
+	marketplace := filepath.Join(b.scratch, "plugin")
+	b.must(exec.Command("go", "run", "./internal/install/makeplugin", "bin", marketplace).Run())
+	return func() {
+		for _, args := range [][]string{{"plugin", "marketplace", "add", marketplace}, {"plugin", "install", "gustlock@gustlock"}} {
+			cmd := copilottest.Session{Home: b.Home}.Command(copilot, "")
+			cmd.Args = append(cmd.Args[:1], args...)
+			b.must(cmd.Run())
+		}
+	}
+}
+
 func (b *bench) installFloor() {
 	entry := []hooks.Entry{{Type: "command", Exec: b.floor}}
 	file, err := json.Marshal(map[string]any{"version": 1, "hooks": map[policy.Kind][]hooks.Entry{policy.PreToolUse: entry, policy.PostToolUse: entry}})
@@ -87,7 +104,7 @@ func (b *bench) timeSteps(program string, rounds int, guarded bool) (took []time
 		model.ServeHTTP(w, r)
 		answered = time.Now()
 	}))
-	b.must(copilottest.Session{Home: b.Home}.Command(program, server.URL, "-p", "go").Run())
+	b.must(copilottest.Session{Home: b.Home, Env: []string{"COPILOT_ALLOW_ALL=true"}}.Command(program, server.URL, "-p", "go").Run())
 	server.Close()
 	if len(took) <= len(steps) || strings.Contains(model.Result(len(steps)-2), "enied") || model.Heard("This edit introduced") != guarded {
 		b.Fatal(fmt.Sprintf("the session went wrong after %d requests: %.500s", len(took), model.Result(len(steps))))

@@ -21,7 +21,7 @@ func (b *bench) verb(program string, args ...string) *row {
 
 func (b *bench) commands() {
 	b.table("commands", 15, b.verb("gustlock", "explain", "git status"), b.verb("gustlock", "rules"), b.verb("gustlock", "install"),
-		b.verb("gustlock", "doctor"), b.verb("gustlock", "log"), b.verb("gustlock", "uninstall"), b.verb("skillspec", "explain", "cut-value"))
+		b.verb("gustlock", "doctor"), b.verb("gustlock", "log"), b.verb("gustlock", "uninstall"), b.verb("gustlock", "completion", "bash"), b.verb("skillspec", "explain", "cut-value"))
 	for _, skills := range []int{30, 300} {
 		b.inDojo(skills, "agent", func() { b.dojoVerbs(skills) })
 	}

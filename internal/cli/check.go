@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 
 	architecture "github.com/gustlock/gustlock/extensions/architecture-enforcer"
 	"github.com/gustlock/gustlock/internal/command"
@@ -64,7 +63,7 @@ func (c *checkCommand) places() (root string, paths []string, err error) {
 		return "", nil, fmt.Errorf("there is no %s in %s", architecture.RulesFile, text.Quote(root))
 	}
 	for _, given := range c.Paths {
-		abs := fspath.Real(fspath.Join(dir, filepath.ToSlash(given)))
+		abs := fspath.Real(fspath.Join(dir, fspath.FromOS(given)))
 		path, ok := fspath.Rel(abs, root)
 		if !ok || !fspath.Exists(abs) {
 			return "", nil, fmt.Errorf("%s is no file or folder of the project in %s", text.Quote(given), text.Quote(root))

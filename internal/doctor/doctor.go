@@ -151,7 +151,7 @@ func extensionFlags(name string) string {
 func (d *doctor) checkPolicies() {
 	for _, p := range d.Set.Policies {
 		serving := slices.DeleteFunc(slices.Clone(d.Routes), func(route Route) bool { return !route.Working || !slices.Contains(route.Policies, p.Name) })
-		needsExtension := len(p.On) == 0 && len(serving) > 0 // A policy that hears no event is only its tools.
+		needsExtension := len(p.On) == 0 // A policy that hears no event is only its tools.
 		if needsExtension {
 			serving = slices.DeleteFunc(serving, func(route Route) bool { return route.Kind != extensionRoute })
 		}

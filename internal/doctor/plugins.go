@@ -10,6 +10,7 @@ import (
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/install"
 	"github.com/gustlock/gustlock/internal/jsontext"
+	"github.com/gustlock/gustlock/internal/shell"
 )
 
 type plugin struct {
@@ -41,7 +42,10 @@ func (d *doctor) findPlugins() []plugin {
 }
 
 func (d *doctor) checkPlugin(ctx context.Context, p plugin, hooksDisabled bool) {
-	const rebuild = "make plugin, in gustlock's checkout"
+	rebuild := "make plugin, in gustlock's checkout, and install the plugin again"
+	if at := strings.LastIndex(fspath.Slashed(p.folder), "/dist/plugin"); at > 0 {
+		rebuild = shell.Suggest("make", "plugin", "OUT="+fspath.Slashed(p.folder)[:at]) + ", in gustlock's checkout"
+	}
 	route, hookFile := Route{Kind: pluginRoute, Scope: userScope, Path: p.folder, Policies: []string{}}, install.PluginHookPath(p.folder)
 	switch {
 	case !p.enabled:

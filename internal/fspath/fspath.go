@@ -53,6 +53,14 @@ func Slashed(p string) string {
 	return strings.TrimPrefix(slashed, "//?/")
 }
 
+// FromOS is [Slashed] for a path of the system that this runs on.
+func FromOS(p string) string {
+	if onWindows {
+		return Slashed(p)
+	}
+	return p
+}
+
 // Resolve is [Join] for a path that a tool was given: "~" is the home folder,
 // and a root without a drive is that of dir.
 func Resolve(dir, p string) string {

@@ -12,10 +12,11 @@ import (
 	"github.com/gustlock/gustlock/shim"
 )
 
-// IsOurExtension reports a folder that has our program, or a script that names it.
+// IsOurExtension reports a folder whose script starts our program. One that
+// has the program is ours too, with an edited script, unless it is a link to elsewhere.
 func IsOurExtension(folder string) bool {
 	script, _ := smallfile.Read(filepath.Join(folder, shim.ScriptName)) // No script names nothing.
-	return fspath.Exists(filepath.Join(folder, ProgramName())) || strings.Contains(script, "gustlock")
+	return strings.Contains(script, `"gustlock.exe" : "gustlock"`) || !isLink(folder) && fspath.Exists(filepath.Join(folder, ProgramName()))
 }
 
 // IsForeignExtension reports someone else's extension, or their link where ours would go.
@@ -28,11 +29,7 @@ func isLink(path string) bool {
 	return err == nil
 }
 
-// isTaken leaves out a folder that install made, whose script was merely edited.
-func (in *Installer) isTaken(name string) bool {
-	folder := in.extensionPath(name)
-	return IsForeignExtension(folder) && (isLink(folder) || !slices.Contains(in.manifest.Routes().Extensions, name))
-}
+func (in *Installer) isTaken(name string) bool { return IsForeignExtension(in.extensionPath(name)) }
 
 // decideOnForeign asks about each folder as a whole: the Node originals are
 // links into a checkout, and a file written there would change that checkout.

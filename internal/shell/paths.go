@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -69,7 +68,7 @@ func (r *reader) searchWord(root string, st *state, search *Search) string {
 // Path resolves one of the command's arguments.
 func (c *Command) Path(arg string) Path {
 	p := Path{Host: c.Host, Swept: c.script.swept[arg]}
-	full := filepath.ToSlash(arg)
+	full := fspath.FromOS(arg)
 	if arg == "" || strings.IndexFunc(arg, isHole) == 0 {
 		return p
 	}

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -159,7 +158,7 @@ func (st *state) get(name string) string {
 
 // resolve makes a word an absolute path, by its text alone.
 func (st *state) resolve(word string) string {
-	if word = filepath.ToSlash(word); strings.IndexFunc(word, isHole) == 0 {
+	if word = fspath.FromOS(word); strings.IndexFunc(word, isHole) == 0 {
 		return word
 	}
 	return fspath.Join(st.dir, word)

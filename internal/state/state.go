@@ -97,12 +97,15 @@ func (f Folder) ClaimEvent(key string) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	key, first := Key(key), true
-	// If the state is out of reach, twice is better than never.
-	_ = Value[string]{f, "events.json"}.Update(ctx, func(seen *string) {
+	events := Value[string]{f, "events.json"}
+	err := events.Update(ctx, func(seen *string) {
 		if first = !strings.Contains(*seen, key); first {
 			*seen = (*seen)[max(0, len(*seen)-recentEvents*(len(key)+1)):] + key + " "
 		}
 	})
+	if err != nil { // Twice is better than never.
+		return !strings.Contains(events.Load(), key)
+	}
 	return first
 }
 

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 func TestAnEventIsClaimedOnceAndThenForgotten(t *testing.T) {
@@ -18,6 +19,7 @@ func TestAnEventIsClaimedOnceAndThenForgotten(t *testing.T) {
 				if folder.ClaimEvent(fmt.Sprint(i)) {
 					firsts.Add(1)
 				}
+				time.Sleep(time.Millisecond) // The lock is not fair to one who waits.
 			}
 		})
 	}
