@@ -68,7 +68,7 @@ func (p *project) survey(dir string, next []string) []string {
 	}
 	for _, e := range p.list(dir) {
 		path := strings.TrimSuffix(dir, "/") + "/" + e.name
-		if e.isDir && configFolders.Has(e.name) && !p.User && !slices.Contains(p.bases, dir) {
+		if e.isDir && configFolders.Has(e.name) && !p.User && !slices.Contains(p.bases, dir) && !p.isTemplate(dir) {
 			p.bases = append(p.bases, dir)
 		}
 		switch {
@@ -83,6 +83,11 @@ func (p *project) survey(dir string, next []string) []string {
 		}
 	}
 	return next
+}
+
+// isTemplate reports a project that is yet to be filled in.
+func (p *project) isTemplate(dir string) bool {
+	return slices.ContainsFunc(strings.Split(p.rel(dir), "/"), text.Words("template templates").Has) && !p.wasNamed(dir) && !p.leadsToWanted(dir)
 }
 
 // isConfig reports a folder that bears on the rest, even if it was not asked about.

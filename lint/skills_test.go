@@ -93,6 +93,7 @@ func TestSkillPlaces(t *testing.T) {
 		{name: "node_modules is loaded", files: files{".github/skills/node_modules/sort/SKILL.md": broken}, want: "error frontmatter"},
 		{name: "a folder too many", files: files{".copilot/skills/sort/SKILL.md": sort, ".copilot/skills/tidy/SKILL.md": skillText("tidy")}, want: "warning misplaced", says: ".github/skills/sort/"},
 		{name: "not ours", files: files{"node_modules/x/SKILL.md": broken, "template/SKILL.md": broken, "pkg/testdata/x/SKILL.md": broken, "docs/skill.md": broken}},
+		{name: "a project's template", files: files{"templates/app/.github/skills/a/SKILL.md": broken, "templates/app/.github/agents/a.agent.md": broken}},
 		{name: "a collection", files: files{"skills/sort/SKILL.md": sort, "skills/b/SKILL.md": broken, "optional-skills/c/SKILL.md": skillText("c")}, want: "note skill-collection, error frontmatter"},
 		{name: "linked in", files: files{"skills/sort/SKILL.md": broken, ".github/skills": "-> ../skills"}, want: "error frontmatter", says: "app/skills/sort"},
 		{name: "set in", files: files{"skills/sort/SKILL.md": sort, ".github/copilot/settings.json": `{"skillDirectories": ["skills"]}`}},
