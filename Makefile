@@ -10,7 +10,8 @@ CACHE ?= $(shell go env GOCACHE)/../gustlock
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT = $(CACHE)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 GORELEASER_VERSION := v2.11.2
-GORELEASER ?= $(CACHE)/goreleaser-$(GORELEASER_VERSION)/goreleaser
+GORELEASER_HOME = $(CACHE)/goreleaser-$(GORELEASER_VERSION)-env
+GORELEASER ?= $(GORELEASER_HOME)/bin/goreleaser
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 LDFLAGS = -s -w -X github.com/gustlock/gustlock/internal/command.version=$(VERSION)
@@ -36,8 +37,11 @@ build:
 # With parallel builds the order of the files in an archive would vary.
 .PHONY: dist
 dist:
-	@command -v "$(GORELEASER)" >/dev/null || \
-		GOBIN="$(dir $(GORELEASER))" go install github.com/goreleaser/goreleaser/v2@$(GORELEASER_VERSION)
+	@command -v "$(GORELEASER)" >/dev/null || if command -v micromamba >/dev/null; then \
+		micromamba create -qy -p "$(GORELEASER_HOME)" --override-channels -c conda-forge goreleaser=$(GORELEASER_VERSION:v%=%); \
+	else \
+		GOBIN="$(GORELEASER_HOME)/bin" go install github.com/goreleaser/goreleaser/v2@$(GORELEASER_VERSION); \
+	fi
 	@mkdir -p dist/completions
 	@for name in $(filter-out gustlock-history,$(PROGRAMS)); do \
 		for pair in bash:$$name.bash zsh:_$$name fish:$$name.fish powershell:$$name.ps1; do \
