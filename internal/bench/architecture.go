@@ -13,10 +13,7 @@ import (
 // architecture times gustlock check on a tree of which the rules cover every file.
 func (b *bench) architecture() {
 	const files, violations = 10_000, 100
-	home := b.Home
-	dir, err := os.MkdirTemp(b.scratch, "architecture")
-	b.must(err)
-	b.Home = testrepo.Empty(b, dir)
+	dir := b.moveHome(testrepo.Empty)
 	b.Write(".copilot-architecture.json", `{"rules": [
 		{"from": "^src/", "cannotImport": "^src/db/", "reason": "Go through a service."},
 		{"from": "src/**/*.ts", "cannotImport": "**/legacy/**"},
@@ -43,5 +40,4 @@ func (b *bench) architecture() {
 	ratio := median(check.wall) / median(grep.wall)
 	fmt.Printf("  check takes %.1f× as long as git grep%s\n", ratio, against(ratio, 5))
 	b.must(os.RemoveAll(dir))
-	b.Home = home
 }

@@ -14,11 +14,8 @@ import (
 
 // checkouts times checkout-guard on repositories of several sizes.
 func (b *bench) checkouts() {
-	home := b.Home
 	for _, size := range []struct{ files, ignored int }{{1000, 0}, {10_000, 0}, {100_000, 0}, {1000, 100_000}} {
-		dir, err := os.MkdirTemp(b.scratch, "checkout")
-		b.must(err)
-		b.Home = testrepo.Empty(b, dir)
+		dir := b.moveHome(testrepo.Empty)
 		b.fill("src", size.files)
 		b.fill("node_modules", size.ignored)
 		b.Git("add", "-A")
@@ -28,7 +25,6 @@ func (b *bench) checkouts() {
 		b.checkout(fmt.Sprintf("checkout of %d files, and %d ignored", size.files, size.ignored), size.files == 100_000)
 		b.must(os.RemoveAll(dir))
 	}
-	b.Home = home
 }
 
 // fill makes twenty files to a folder, three levels deep.

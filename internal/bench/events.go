@@ -5,14 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/gustlock/gustlock/policy"
-	"github.com/gustlock/gustlock/shim"
 )
 
 // eventAt is an event of any kind, with a time of its own and a text of the given size.
@@ -66,10 +64,7 @@ func (b *bench) noFailures() {
 func (b *bench) soak() {
 	const events = 10_000
 	ctx := context.Background()
-	cmd := b.Command(b.gustlock, "extension", "gustlock")
-	cmd.Env = append(cmd.Env, "SESSION_ID=bench")
-	host, err := shim.Start(ctx, cmd)
-	b.must(err)
+	cmd, host := b.startExtension(ctx)
 	sent, text := 0, b.source(2<<10)
 	send := func(kind policy.Kind, payload string) {
 		_, err := host.Invoke(ctx, kind, json.RawMessage(payload))
@@ -97,9 +92,8 @@ func (b *bench) soak() {
 		plain(policy.PreToolUse, policy.PostToolUseFailure, policy.SubagentStart, policy.SubagentStop, policy.AgentStop)
 		if sent/(events/5) > shown {
 			shown++
-			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid)) // Without it the figure is 0.
 			files, size := sizeOf(b.Path("~/.copilot/gustlock"))
-			memory, stored = append(memory, megabytes(string(status), "VmRSS")), append(stored, float64(size)/1000)
+			memory, stored = append(memory, memoryOf(cmd, "VmRSS")), append(stored, float64(size)/1000)
 			fmt.Printf("  %-56s %8.1f %8d %8.1f\n", fmt.Sprint("after ", sent, " events"), memory[shown-1], files, stored[shown-1])
 		}
 	}

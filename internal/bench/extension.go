@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"regexp"
 	"strconv"
 	"strings"
@@ -25,6 +26,20 @@ func megabytes(status, field string) float64 {
 	return kilobytes * 1024 / 1e6
 }
 
+// memoryOf is 0 where there is no /proc, or if the process has just ended.
+func memoryOf(cmd *exec.Cmd, field string) float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
+	return megabytes(string(status), field)
+}
+
+func (b *bench) startExtension(ctx context.Context) (*exec.Cmd, *shim.Peer) {
+	cmd := b.Command(b.gustlock, "extension", "gustlock")
+	cmd.Env = append(cmd.Env, "SESSION_ID=bench")
+	host, err := shim.Start(ctx, cmd)
+	b.must(err)
+	return cmd, host
+}
+
 func printMemory(name string, size float64) {
 	if size == 0 {
 		fmt.Printf("  %-56s not measured: it needs /proc\n", name)
@@ -36,14 +51,7 @@ func printMemory(name string, size float64) {
 func (b *bench) extension() {
 	fmt.Println("\nthe all-in-one extension")
 	ctx := context.Background()
-	cmd := b.Command(b.gustlock, "extension", "gustlock")
-	cmd.Env = append(cmd.Env, "SESSION_ID=bench")
-	host, err := shim.Start(ctx, cmd)
-	b.must(err)
-	resident := func(field string) float64 {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
-		return megabytes(string(status), field)
-	}
+	cmd, host := b.startExtension(ctx)
 	noise := json.RawMessage(`{"event":{"type":"model.message","data":{"content":"` + strings.Repeat("word ", 9000) + `"}}}`)
 	var times []time.Duration
 	for range 10_000 {
@@ -54,11 +62,11 @@ func (b *bench) extension() {
 		b.must(host.Notify(ctx, "session.event", noise))
 	}
 	fmt.Printf("  %-56s %8.2f ms\n", "round trip of a passing shell call", median(times))
-	printMemory("peak over 10,000 calls and notifications of 45 KB", resident("VmHWM"))
-	_, err = host.Invoke(ctx, policy.PreToolUse, json.RawMessage(b.create(20<<20)))
+	printMemory("peak over 10,000 calls and notifications of 45 KB", memoryOf(cmd, "VmHWM"))
+	_, err := host.Invoke(ctx, policy.PreToolUse, json.RawMessage(b.create(20<<20)))
 	b.must(err)
 	time.Sleep(time.Second)
-	printMemory("resident a second after a 20 MB payload", resident("VmRSS"))
+	printMemory("resident a second after a 20 MB payload", memoryOf(cmd, "VmRSS"))
 	b.must(host.Close())
 	b.extensionInCopilot()
 }

@@ -81,10 +81,7 @@ func (b *bench) history()      { b.historyOf(2_000, 21) }
 func (b *bench) largeHistory() { b.historyOf(20_000, 5) }
 
 func (b *bench) historyOf(logs, rounds int) {
-	outer := b.Home
-	dir, err := os.MkdirTemp(b.scratch, "history")
-	b.must(err)
-	b.Home = testrepo.Empty(b, dir)
+	dir := b.moveHome(testrepo.Empty)
 	home, maker := copilot.Home(b.Path("~/.copilot")), b.newLogMaker()
 	var last *logtest.Log
 	size := 0
@@ -135,7 +132,6 @@ func (b *bench) historyOf(logs, rounds int) {
 	b.must(run("forget", last.Session).start(0).Run())
 	fmt.Printf("  forgetting one session takes %.1f s\n", time.Since(began).Seconds())
 	b.must(os.RemoveAll(dir))
-	b.Home = outer
 }
 
 // importSpool times taking over what the Node extension has captured.

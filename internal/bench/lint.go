@@ -17,16 +17,13 @@ func (b *bench) lint() {
 		fmt.Println("\nlint-on-edit is not timed:", err)
 		return
 	}
-	home, path := b.Home, os.Getenv("PATH")
+	path := os.Getenv("PATH")
 	b.must(os.Setenv("PATH", bin+string(os.PathListSeparator)+path))
 	for _, size := range []struct{ files, lines int }{{1, 200}, {1, 10_000}, {20, 200}} {
-		dir, err := os.MkdirTemp(b.scratch, "lint")
-		b.must(err)
-		b.Home = testrepo.Empty(b, dir)
+		b.moveHome(testrepo.Empty)
 		b.edits(size.files, size.lines)
 	}
 	b.uncoveredEdit()
-	b.Home = home
 	b.must(os.Setenv("PATH", path))
 }
 

@@ -69,9 +69,15 @@ func main() {
 // inProject runs work in a new home, with a small checkout that has uncommitted changes.
 func (b *bench) inProject(work func()) {
 	outer := b.Home
-	dir, err := os.MkdirTemp(b.scratch, "project")
-	b.must(err)
-	b.Home = testrepo.New(b, dir)
+	b.moveHome(testrepo.New)
 	work()
 	b.Home = outer
+}
+
+// moveHome goes on in a new home, and returns its folder.
+func (b *bench) moveHome(create func(testrepo.Failer, string) *testrepo.Home) string {
+	dir, err := os.MkdirTemp(b.scratch, "home")
+	b.must(err)
+	b.Home = create(b, dir)
+	return dir
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -74,8 +73,7 @@ func (b *bench) peakMemory(cmd *exec.Cmd) (out []byte, peak float64) {
 			b.must(err)
 			return printed.Bytes(), peak
 		case <-time.After(20 * time.Millisecond):
-			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid)) // It may just have ended.
-			peak = max(peak, megabytes(string(status), "VmHWM"))
+			peak = max(peak, memoryOf(cmd, "VmHWM"))
 		}
 	}
 }

@@ -16,9 +16,7 @@ const ghVersion = "gh=2.102.0"
 // inDojo runs work in a dojo of copies of our own skills, a third of them with a link to a reference page.
 func (b *bench) inDojo(skills int, createdBy string, work func()) {
 	outer := b.Home
-	dir, err := os.MkdirTemp(b.scratch, "dojo")
-	b.must(err)
-	b.Home = testrepo.Empty(b, dir)
+	dir := b.moveHome(testrepo.Empty)
 	models, err := filepath.Glob("skills/*/SKILL.md")
 	b.must(err)
 	for i := range skills {
