@@ -8,7 +8,6 @@ import (
 	"github.com/gustlock/gustlock/internal/document"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/smallfile"
-	"github.com/gustlock/gustlock/internal/text"
 	"github.com/gustlock/gustlock/skillspec"
 )
 
@@ -129,7 +128,7 @@ func (p *project) isPage(abs string) bool {
 // isMaterial reports a file that is there to be copied: in a folder of templates, or among a skill's own.
 func (p *project) isMaterial(abs string) bool {
 	for dir := path.Dir(abs); dir != p.Root && !fspath.IsRoot(dir); dir = fspath.Dir(dir) {
-		if _, isSkill := p.child(dir, skillspec.FileName); isSkill || text.Words("template templates").Has(path.Base(dir)) {
+		if _, isSkill := p.child(dir, skillspec.FileName); isSkill || templateFolders.Has(path.Base(dir)) {
 			return true
 		}
 	}

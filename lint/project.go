@@ -37,6 +37,9 @@ type project struct {
 // notOurs are folders whose content is someone else's, or broken on purpose.
 const notOurs text.Words = ".git node_modules bower_components vendor .venv venv site-packages __pycache__ target .next .cache testdata fixtures __fixtures__ .archive"
 
+// templateFolders hold what is yet to be copied and filled in.
+const templateFolders text.Words = "template templates"
+
 // userFolders are the ones in Copilot's own folder that a user writes into. The rest holds its sessions and packages.
 const userFolders text.Words = "skills agents instructions hooks extensions prompts commands skill agent instruction hook extension"
 
@@ -87,7 +90,7 @@ func (p *project) survey(dir string, next []string) []string {
 
 // isTemplate reports a project that is yet to be filled in.
 func (p *project) isTemplate(dir string) bool {
-	return slices.ContainsFunc(strings.Split(p.rel(dir), "/"), text.Words("template templates").Has) && !p.wasNamed(dir) && !p.leadsToWanted(dir)
+	return slices.ContainsFunc(strings.Split(p.rel(dir), "/"), templateFolders.Has) && !p.wasNamed(dir) && !p.leadsToWanted(dir)
 }
 
 // isConfig reports a folder that bears on the rest, even if it was not asked about.
@@ -202,7 +205,7 @@ func (p *project) dropIgnored() {
 
 // isSample reports a file that is there to be copied or looked at, and so is in its right place.
 func (p *project) isSample(abs string) bool {
-	const samples text.Words = "template templates example examples sample samples docs assets references"
+	const samples = templateFolders + " example examples sample samples docs assets references"
 	return !p.wasNamed(abs) && slices.ContainsFunc(strings.Split(path.Dir(p.rel(abs)), "/"), samples.Has)
 }
 

@@ -238,7 +238,7 @@ func (s *skillSearch) searchStrays() {
 		// A repository may be one skill, and a folder of skills may be checked on its own.
 		isWhole := dir == s.Root && !s.User || isBare && len(folders) == 1 && !strings.HasPrefix(folders[0], ".")
 		switch {
-		case s.isClaimed(dir) || slices.ContainsFunc(folders, text.Words("template templates").Has) && !s.wasNamed(abs):
+		case s.isClaimed(dir) || slices.ContainsFunc(folders, templateFolders.Has) && !s.wasNamed(abs):
 		case path.Base(abs) != skillspec.FileName:
 			if isWhole && hasSkillHead(abs) {
 				s.checkLoose(shelf{}, abs, entry{name: path.Base(abs)})
