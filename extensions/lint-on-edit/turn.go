@@ -53,7 +53,7 @@ const hiddenWrites = "hidden-writes"
 func (c *checker) hasHiddenWrites() bool { return c.store("turn").Read(hiddenWrites) != nil }
 
 func (c *checker) noteHiddenWrites() {
-	if c.e.Writes == nil && c.e.Reads == nil && c.e.Search == nil && !c.hasHiddenWrites() && c.session() != "" {
+	if c.env.Repo != nil && c.e.Writes == nil && c.e.Reads == nil && c.e.Search == nil && !c.hasHiddenWrites() && c.session() != "" {
 		c.failed(c.store("turn").Write(hiddenWrites, nil))
 	}
 }
