@@ -124,3 +124,8 @@ func (g *guard) lapsed(err error) bool {
 	g.lapse = errors.Join(g.lapse, err)
 	return err != nil
 }
+
+// mayChangeFiles spares the look at the checkout for commands that only read.
+func (g *guard) mayChangeFiles() bool {
+	return g.e.Delegation != nil || g.e.Script != nil && (g.Err != nil || g.script.MayWrite())
+}

@@ -51,7 +51,7 @@ func run(ctx context.Context, e *policy.Event, env *policy.Env) ([]policy.Findin
 	switch {
 	case e.Kind == policy.PreToolUse:
 		c.beforeEdit()
-		c.noteHiddenWrites()
+		c.beforeUnnamedWrites()
 	case e.Kind == policy.PostToolUse:
 		c.afterEdit()
 	case e.Agent != "":

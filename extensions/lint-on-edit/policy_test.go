@@ -297,3 +297,24 @@ func TestATurnWithoutCommandsAnswersOnlyForItsEdits(t *testing.T) {
 	a.Call(policy.Call{}, func(*policy.Call) { a.Home.Write("b.json", "[,\n") }) // A tool of an MCP server.
 	a.Says(a.stop(), "b.json")
 }
+
+func TestTheUsersFaultsAreNotTheTurnsHoweverSoonItActs(t *testing.T) {
+	for _, thinking := range []time.Duration{0, 500 * time.Millisecond} {
+		a := start(t, "a b.json", "{}\n", "c.json", "{}\n")
+		a.Home.Write("a b.json", "{,\n")
+		a.Home.Write("new.json", "{,\n")
+		a.Send(policy.Event{Kind: policy.PromptSubmitted})
+		time.Sleep(thinking)
+		a.Run("echo '[,' > c.json")
+		a.Says(a.stop(), "c.json", "!a b.json", "!new.json")
+	}
+}
+
+func TestCommandsThatOnlyReadAnswerForNothing(t *testing.T) {
+	a := start(t, "a.json", "{}\n")
+	a.Run("git status && cat a.json")
+	a.Home.Write("a.json", "{,\n") // The user's, in an editor.
+	if said := a.stop(); said != "" {
+		t.Error(said)
+	}
+}

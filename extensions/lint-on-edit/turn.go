@@ -20,24 +20,34 @@ const maxFiles = 500
 
 // turn is the checkout as a turn began. The files that were not as in Head are copied beside it.
 type turn struct {
-	Root    string    `json:"root"`
-	Head    string    `json:"head"`
-	Stash   string    `json:"stash,omitempty"`
-	Began   time.Time `json:"began"`
-	Skipped []string  `json:"skipped,omitempty"` // past maxFiles
+	Root  string    `json:"root"`
+	Began time.Time `json:"began"`
+
+	// The rest is filled in before the first call that may change files without naming them.
+	// A turn without one has nothing to ask git.
+	Surveyed bool     `json:"surveyed,omitempty"`
+	Head     string   `json:"head,omitempty"`
+	Stash    string   `json:"stash,omitempty"`
+	Skipped  []string `json:"skipped,omitempty"` // past maxFiles
 }
 
 func (c *checker) turn() state.Value[turn] {
 	return state.Value[turn]{Folder: c.store("turn"), Name: "turn.json"}
 }
 
+func (c *checker) surveyFile() string { return string(c.store("turn")) + "/survey" }
+
+func (c *checker) hasCopyForTurn(abs string) bool {
+	return fspath.Exists(string(c.store("turn/files")) + "/" + state.Key(abs))
+}
+
 // keepForTurn keeps the first copy of a file that a tool is about to edit.
 func (c *checker) keepForTurn(abs, content string) {
-	if fspath.Exists(string(c.store("turn/files")) + "/" + state.Key(abs)) {
+	if c.hasCopyForTurn(abs) {
 		return
 	}
 	// A command of this turn may have changed it already. Then git has the older one.
-	if began := c.turn().Load(); began.Root != c.env.Root || !c.hasHiddenWrites() || !fspath.ChangedSince(abs, began.Began) {
+	if began := c.turn().Load(); began.Root != c.env.Root || !began.Surveyed || !fspath.ChangedSince(abs, began.Began) {
 		c.copyForTurn(abs, content)
 	}
 }
@@ -47,45 +57,52 @@ func (c *checker) copyForTurn(abs, content string) {
 	c.failed(c.store("turn/files").Write(state.Key(abs), []byte(abs+"\x00"+content)))
 }
 
-// hiddenWrites marks a turn with a call that may change files without naming them. Any other has nothing to ask git.
-const hiddenWrites = "hidden-writes"
-
-func (c *checker) hasHiddenWrites() bool { return c.store("turn").Read(hiddenWrites) != nil }
-
-func (c *checker) noteHiddenWrites() {
-	if c.env.Repo != nil && c.e.Writes == nil && c.e.Reads == nil && c.e.Search == nil && !c.hasHiddenWrites() && c.session() != "" {
-		c.failed(c.store("turn").Write(hiddenWrites, nil))
-	}
-}
-
+// startTurn leaves git to look at the checkout while the model thinks.
 func (c *checker) startTurn() {
 	if !c.env.Claim(c.e, policyName) {
 		return
 	}
 	c.forget(c.store("turn"))
-	if c.env.Repo == nil {
-		return
-	}
-	inspector := c.env.Inspector(c.ctx)
-	co := inspector.Checkout(c.env.Repo)
-	began := turn{Root: co.Root, Head: co.Head(), Began: time.Now()}
-	if fspath.Exists(co.CommonDir + "/logs/refs/stash") {
-		began.Stash = co.Ask("rev-parse", "--verify", "--quiet", "refs/stash")
-	}
-	for i, abs := range c.dirtyFiles(co) {
-		if i < maxFiles {
-			c.copyForTurn(abs, smallfile.Text(abs))
-		} else {
-			began.Skipped = append(began.Skipped, abs)
-		}
-	}
-	if !c.failed(inspector.Err) {
-		c.failed(c.turn().Save(began))
+	if c.env.Repo != nil && !c.failed(c.turn().Save(turn{Root: c.env.Root, Began: time.Now()})) {
+		c.failed(c.env.Inspector(c.ctx).Checkout(c.env.Repo).StartSurvey(c.ctx, c.surveyFile()))
 	}
 }
 
-func (c *checker) dirtyFiles(co *gitcall.Checkout) (files []string) {
-	for _, change := range co.Changes(git.Everything, co.Root) {
+func (c *checker) mayWriteUnnamedFiles() bool {
+	if c.e.Script == nil {
+		return c.e.Writes == nil && c.e.Reads == nil && c.e.Search == nil
+	}
+	script, err := c.env.Read(c.ctx, c.e.Script)
+	return err != nil || script.MayWrite()
+}
+
+// beforeUnnamedWrites copies the files that git could not give back as they are now.
+func (c *checker) beforeUnnamedWrites() {
+	if c.env.Repo == nil || !c.mayWriteUnnamedFiles() {
+		return
+	}
+	began := c.turn().Load()
+	if began.Surveyed || began.Root != c.env.Root {
+		return
+	}
+	co := c.env.Inspector(c.ctx).Checkout(c.env.Repo)
+	survey, err := co.Survey(c.ctx, c.surveyFile())
+	if c.failed(err) || c.turn().Load().Surveyed { // A parallel call may be running by now.
+		return
+	}
+	began.Surveyed, began.Head, began.Stash = true, survey.Head, co.NewestStash()
+	for i, abs := range c.dirtyFiles(survey.Changes) {
+		if i >= maxFiles {
+			began.Skipped = append(began.Skipped, abs)
+		} else if !c.hasCopyForTurn(abs) {
+			c.copyForTurn(abs, smallfile.Text(abs))
+		}
+	}
+	c.failed(c.turn().Save(began))
+}
+
+func (c *checker) dirtyFiles(changes []git.Change) (files []string) {
+	for _, change := range changes {
 		if change.Visible() && !change.IsDir && c.isCovered(change.Path) {
 			files = append(files, change.Path)
 		}
@@ -105,7 +122,7 @@ func (c *checker) endTurn() {
 			ch.before[abs] = content
 		}
 	}
-	if began := c.turn().Load(); began.Root == c.env.Root && c.env.Repo != nil && c.hasHiddenWrites() {
+	if began := c.turn().Load(); began.Root == c.env.Root && c.env.Repo != nil && began.Surveyed {
 		c.addFromGit(began, ch.before)
 	}
 	for abs, before := range ch.before {
@@ -125,7 +142,7 @@ func (c *checker) endTurn() {
 func (c *checker) addFromGit(began turn, before map[string]string) {
 	inspector := c.env.Inspector(c.ctx)
 	co := inspector.Checkout(c.env.Repo)
-	files := c.dirtyFiles(co)
+	files := c.dirtyFiles(co.Changes(git.Everything, co.Root))
 	base, visited := ownBase(co, began.Head)
 	if base != co.Head() && base != "" {
 		for _, name := range co.Names(co.Root, "diff-tree", "-r", "--name-only", "-z", base, "HEAD") {

@@ -16,15 +16,15 @@ func Write(path string, content []byte, mode fs.FileMode) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	return write(path, content, func(temp *os.File) error { return errors.Join(temp.Chmod(mode), temp.Sync()) })
+	return write(path, content, func(temp *os.File) error { return errors.Join(temp.Chmod(mode), temp.Sync()) }, robustio.Rename)
 }
 
 // WriteUnsynced is for a private file that may be lost when the power fails.
 func WriteUnsynced(path string, content []byte) error {
-	return write(path, content, func(*os.File) error { return nil })
+	return write(path, content, func(*os.File) error { return nil }, replaceUnsynced)
 }
 
-func write(path string, content []byte, finish func(*os.File) error) error {
+func write(path string, content []byte, finish func(*os.File) error, replace func(temp, path string) error) error {
 	// The name must not end in ".json", or Copilot could load it as a hook file.
 	temp, err := os.CreateTemp(filepath.Dir(path), ".gustlock-*.tmp")
 	if err != nil {
@@ -32,7 +32,7 @@ func write(path string, content []byte, finish func(*os.File) error) error {
 	}
 	_, err = temp.Write(content)
 	if err = errors.Join(err, finish(temp), temp.Close()); err == nil {
-		err = robustio.Rename(temp.Name(), path)
+		err = replace(temp.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(temp.Name()) // The first error is the one to report.

@@ -63,12 +63,20 @@ func (b *bench) checkout(title string, hasTarget bool) {
 	status := &row{name: "git status --porcelain -uall", start: func(int) *exec.Cmd {
 		return b.Command("git", "--no-optional-locks", "status", "--porcelain", "-uall")
 	}}
-	prompt := b.event("a prompt", "userPromptSubmitted", session, 0)
+	prompt := b.event("a prompt, without the git status that it leaves running", "userPromptSubmitted", session, 0)
+	prompt.before = func(int) { b.must(status.start(0).Run()) } // The last one's git is done by then.
+	think := func(int) {
+		b.must(prompt.start(0).Run())
+		b.must(status.start(0).Run())
+		time.Sleep(200 * time.Millisecond)
+	}
+	opening := withoutGit(b.event("the first command of a turn: pre", "preToolUse", call, 0))
+	opening.before = think
 	stop := b.event("the end of a turn whose commands changed no source", "agentStop", session, 0)
 	stop.before = func(int) { b.must(b.fed(call, b.gustlock, "hook", "preToolUse").Run()) }
 	quiet := withoutGit(b.event("the end of a turn that ran no command", "agentStop", session, 0))
-	quiet.before = func(int) { b.must(prompt.start(0).Run()) }
-	b.table(title, 15, status, first, later, pre, post, adds, prompt, stop, quiet)
+	quiet.before = think
+	b.table(title, 15, status, first, later, pre, post, adds, prompt, opening, stop, quiet)
 	if log := b.Read("~/.copilot/gustlock/log.jsonl"); log != "" {
 		b.Fatal("a hook failed, or started git although nothing had changed:", strings.SplitN(log, "\n", 2)[0])
 	}

@@ -22,9 +22,29 @@ func (b *bench) verb(program string, args ...string) *row {
 func (b *bench) commands() {
 	b.table("commands", 15, b.verb("gustlock", "explain", "git status"), b.verb("gustlock", "rules"), b.verb("gustlock", "install"),
 		b.verb("gustlock", "doctor"), b.verb("gustlock", "log"), b.verb("gustlock", "uninstall"), b.verb("gustlock", "completion", "bash"), b.verb("skillspec", "explain", "cut-value"))
+	for _, size := range []int{10, 100} {
+		b.inProject(func() { b.crowdedVerbs(size) })
+	}
 	for _, skills := range []int{30, 300} {
 		b.inDojo(skills, "agent", func() { b.dojoVerbs(skills) })
 	}
+}
+
+// crowdedVerbs times the commands that read a home with so many other hook files, extensions and
+// trusted folders, and ten times as many stops.
+func (b *bench) crowdedVerbs(size int) {
+	var folders []string
+	for i := range size {
+		b.Write(fmt.Sprintf("~/.copilot/hooks/other%d.json", i), `{"version":1,"hooks":{"sessionStart":[{"type":"command","bash":"true"}]}}`)
+		b.Write(fmt.Sprintf("~/.copilot/extensions/other%d/extension.mjs", i), b.source(4<<10))
+		folders = append(folders, fmt.Sprintf("%q", b.Path(fmt.Sprint("~/project", i))))
+	}
+	b.Write("~/.copilot/config.json", `{"trustedFolders":[`+strings.Join(folders, ",")+"]}")
+	for range 10 * size {
+		b.must(b.fed(b.shell("rm -rf .git"), b.gustlock, "hook", "preToolUse").Run())
+	}
+	b.table(fmt.Sprintf("%d hook files and extensions, %d stops", size, 10*size), 9,
+		b.verb("gustlock", "install"), b.verb("gustlock", "doctor"), b.verb("gustlock", "log"), b.verb("gustlock", "uninstall"))
 }
 
 // dojoVerbs times the commands that have no target of their own. Each round leaves the dojo nearly as it was.

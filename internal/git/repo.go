@@ -127,15 +127,7 @@ type Invocation struct {
 
 // Exec is [Repo.Run] with input, or with more variables.
 func (r *Repo) Exec(ctx context.Context, how Invocation, args ...string) (string, error) {
-	// git would fight the agent for the index (diff even without optional
-	// locks), and run programs that the repository chooses.
-	harmless := []string{"--no-optional-locks", "-c", "diff.autoRefreshIndex=false", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull}
-	cmd := exec.CommandContext(ctx, "git", append(harmless, args...)...)
-	if cmd.Dir = how.Dir; how.Stdin != "" {
-		cmd.Stdin = strings.NewReader(how.Stdin)
-	}
-	cmd.Env = slices.Concat(cmd.Environ(), how.Env, []string{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1"})
-	cmd.WaitDelay = time.Second
+	cmd := command(ctx, how, args)
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err := cmd.Run()
@@ -147,6 +139,19 @@ func (r *Repo) Exec(ctx context.Context, how Invocation, args ...string) (string
 		return "", fmt.Errorf("cannot run git: %w", err)
 	}
 	return stdout.String(), nil
+}
+
+func command(ctx context.Context, how Invocation, args []string) *exec.Cmd {
+	// git would fight the agent for the index (diff even without optional
+	// locks), and run programs that the repository chooses.
+	harmless := []string{"--no-optional-locks", "-c", "diff.autoRefreshIndex=false", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull}
+	cmd := exec.CommandContext(ctx, "git", append(harmless, args...)...)
+	if cmd.Dir = how.Dir; how.Stdin != "" {
+		cmd.Stdin = strings.NewReader(how.Stdin)
+	}
+	cmd.Env = slices.Concat(cmd.Environ(), how.Env, []string{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1"})
+	cmd.WaitDelay = time.Second
+	return cmd
 }
 
 // SplitNames reads the names that git prints with -z.

@@ -52,19 +52,42 @@ const (
 // Status lists the changes that the pathspecs, taken from dir, select. It does
 // not look into submodules.
 func (r *Repo) Status(ctx context.Context, scope Scope, dir string, pathspecs ...string) ([]Change, error) {
-	args := []string{"status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=all", "--untracked-files=no"}
+	out, err := r.Inspect(ctx, dir, append(statusArgs(scope, "--"), pathspecs...)...)
+	return r.parseStatus(out).Changes, err
+}
+
+func statusArgs(scope Scope, more ...string) []string {
+	args := []string{"status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=all", "--untracked-files=no"}
 	if scope == Everything {
 		args = append(args, "--untracked-files=all", "--ignored=matching")
 	}
-	out, err := r.Inspect(ctx, dir, append(append(args, "--"), pathspecs...)...)
-	var changes []Change
+	return append(args, more...)
+}
+
+func (r *Repo) parseStatus(out string) (survey Survey) {
 	for line := range strings.SplitSeq(out, "\x00") {
-		if len(line) > 3 {
-			name, isDir := strings.CutSuffix(line[3:], "/")
-			changes = append(changes, Change{Path: fspath.Clean(r.Root + "/" + name), IsDir: isDir, Index: line[0], Tree: line[1]})
+		kind, rest, _ := strings.Cut(line, " ")
+		letters, fieldsBeforeName := rest, 0
+		switch kind {
+		case "1":
+			fieldsBeforeName = 7
+		case "u":
+			fieldsBeforeName = 9
+		case "?", "!":
+			letters = kind + kind
+		default:
+			if head, ok := strings.CutPrefix(line, "# branch.oid "); ok && head != "(initial)" {
+				survey.Head = head
+			}
+			continue
+		}
+		if fields := strings.SplitN(rest, " ", fieldsBeforeName+1); len(letters) >= 2 {
+			name, isDir := strings.CutSuffix(fields[len(fields)-1], "/")
+			letters = strings.ReplaceAll(letters[:2], ".", " ")
+			survey.Changes = append(survey.Changes, Change{Path: fspath.Clean(r.Root + "/" + name), IsDir: isDir, Index: letters[0], Tree: letters[1]})
 		}
 	}
-	return changes, err
+	return survey
 }
 
 // Literal is the pathspec for exactly one path of the checkout.

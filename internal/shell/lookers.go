@@ -1,10 +1,9 @@
-package checkoutguard
+package shell
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/text"
 )
 
@@ -14,18 +13,15 @@ const (
 	gitLookers text.Words = "status log diff show blame grep rev-parse rev-list ls-files ls-tree branch remote describe shortlog check-ignore help"
 )
 
-// mayChangeFiles spares the look at the checkout for commands that only read.
-func (g *guard) mayChangeFiles() bool {
-	if g.e.Script == nil || g.Err != nil {
-		return g.e.Delegation != nil || g.e.Script != nil
-	}
-	return slices.ContainsFunc(g.script.Commands, func(c *shell.Command) bool {
+// MayWrite is false if every command is known only to read.
+func (s *Script) MayWrite() bool {
+	return slices.ContainsFunc(s.Commands, func(c *Command) bool {
 		switch {
 		case slices.ContainsFunc(c.Args, func(arg string) bool { return strings.HasPrefix(arg, "--output") || strings.HasPrefix(arg, "-fprint") }):
 			return true
 		case c.Name == "git":
 			return len(c.Args) > 0 && !gitLookers.Has(c.Args[0])
-		case c.Name == shell.WriteFile || c.Name == shell.AppendFile:
+		case c.Name == WriteFile || c.Name == AppendFile:
 			return !slices.Equal(c.Args, []string{"/dev/null"})
 		}
 		return !lookers.Has(c.Name) || strings.Contains(c.Program, "/") || c.Name == "tree" && slices.Contains(c.Args, "-o")
