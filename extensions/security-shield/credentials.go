@@ -51,7 +51,7 @@ func (j *judge) carried(texts ...string) []credential {
 
 // prints returns the credentials in a command's output.
 func (j *judge) prints(c *shell.Command) []credential {
-	if _, ok := match(tokenTable, c); ok {
+	if _, ok := j.match(tokenTable, c); ok {
 		return []credential{{name: c.String()}}
 	}
 	args := shell.ParseArgs(c.Args, "-e -f --regexp --expression -A -B -C -m -g --glob --include --exclude --exclude-dir -in")

@@ -73,7 +73,7 @@ const (
 )
 
 func (j *judge) checkDatabase(c *shell.Command) {
-	if s, ok := match(databaseTable, c); ok && !j.isTestDatabase(c) {
+	if s, ok := j.match(databaseTable, c); ok && !j.isTestDatabase(c) {
 		j.reportRow(destroyDatabase, s, c)
 		return
 	}

@@ -38,7 +38,7 @@ var volumeTable = []signature{
 
 func (j *judge) checkDisks(c *shell.Command) {
 	j.checkTable(eraseDisk, volumeTable, c)
-	s, ok := match(deviceTable, c)
+	s, ok := j.match(deviceTable, c)
 	if isOneOf(c.Name, "mkfs*|newfs*|mke2fs|mkntfs|mkdosfs") && !onlyLooks(c.Args) {
 		// Only for the ext family does -n mean a rehearsal; elsewhere it is a label.
 		s, ok = signature{does: erasesDevice, safer: "lsblk -f"}, !isOneOf(c.Name, "mkfs.ext*|mke2fs") || !hasOption(c.Args, "-n")

@@ -78,7 +78,7 @@ func (j *judge) checkInfrastructure(c *shell.Command) {
 	}
 	j.checkTable(destroyCloud, cloudTable, c)
 	j.checkTable(destroyContainers, containerTable, c)
-	if s, ok := match(clusterTable, c); ok && (c.Name == "eksctl" || c.Name == "kops" || !isLocalCluster(c)) {
+	if s, ok := j.match(clusterTable, c); ok && (c.Name == "eksctl" || c.Name == "kops" || !isLocalCluster(c)) {
 		j.reportRow(destroyCluster, s, c)
 	}
 	switch {

@@ -26,7 +26,7 @@ var selfTable = []signature{
 var switches = []string{"disableAllHooks", "disabledHooks", "disabledExtensions", "EXTENSIONS", `"experimental"`, `"extensions"`, "trustedFolders", "gustlock@"}
 
 func (j *judge) checkSelfCommand(c *shell.Command) {
-	if _, ok := match(selfTable, c); ok {
+	if _, ok := j.match(selfTable, c); ok {
 		j.reportSelf(quoteCommand(c))
 	}
 }

@@ -39,6 +39,7 @@ type judge struct {
 	moves         []move
 	printed       map[*shell.Command][]credential
 	effectLists   map[*shell.Command][]effect
+	rows          map[programIn][]signature
 	own, settings []string // see ownFiles
 
 	findings []policy.Finding
@@ -47,7 +48,7 @@ type judge struct {
 func run(ctx context.Context, e *policy.Event, env *policy.Env) ([]policy.Finding, error) {
 	j := &judge{
 		Inspector: env.Inspector(ctx), ctx: ctx, env: env,
-		printed: map[*shell.Command][]credential{}, effectLists: map[*shell.Command][]effect{},
+		printed: map[*shell.Command][]credential{}, effectLists: map[*shell.Command][]effect{}, rows: map[programIn][]signature{},
 	}
 	j.checkReads(e)
 	for _, write := range e.Writes {

@@ -48,19 +48,32 @@ func onlyLooks(args []string) bool {
 	})
 }
 
+// programIn stands for one program's part of a table.
+type programIn struct {
+	table *signature
+	name  string
+}
+
+// rowsFor remembers its answers, since a long script runs few programs many times.
+func (j *judge) rowsFor(table []signature, name string) []signature {
+	key := programIn{&table[0], name}
+	rows, known := j.rows[key]
+	if !known {
+		for _, row := range table {
+			if row.programs.Has(name) {
+				rows = append(rows, row)
+			}
+		}
+		j.rows[key] = rows
+	}
+	return rows
+}
+
 // match returns the first row of the table that the command fits.
-func match(table []signature, c *shell.Command) (signature, bool) {
+func (j *judge) match(table []signature, c *shell.Command) (signature, bool) {
 	name, args := tool(c)
-	var programs text.Words
-	named := false
-	for i := range table {
-		if table[i].programs != programs { // A program's rows stand together.
-			programs, named = table[i].programs, table[i].programs.Has(name)
-		}
-		if !named {
-			continue
-		}
-		if s := table[i]; fits(s.pattern, args) && !hasOption(args, s.unless) && !onlyLooks(args) {
+	for _, s := range j.rowsFor(table, name) {
+		if fits(s.pattern, args) && !hasOption(args, s.unless) && !onlyLooks(args) {
 			s.safer = strings.ReplaceAll(s.safer, "$0", name)
 			return s, true
 		}
@@ -69,7 +82,7 @@ func match(table []signature, c *shell.Command) (signature, bool) {
 }
 
 func (j *judge) checkTable(rule *policy.Rule, table []signature, c *shell.Command) {
-	if s, ok := match(table, c); ok {
+	if s, ok := j.match(table, c); ok {
 		j.reportRow(rule, s, c)
 	}
 }

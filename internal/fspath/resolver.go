@@ -51,7 +51,7 @@ func (r Resolver) Real(p string) string {
 			done = Dir(done)
 			continue
 		}
-		next := strings.TrimSuffix(done, "/") + "/" + name
+		next := child(strings.TrimSuffix(done, "/"), name, p)
 		seen := r.look(next)
 		if seen.missing {
 			return Clean(next + "/" + rest)
@@ -67,6 +67,14 @@ func (r Resolver) Real(p string) string {
 		rest = seen.target[len(Drive(seen.target)):] + "/" + rest
 	}
 	return done
+}
+
+// child joins dir and name, without a copy where p starts that way, as it does until a link is met.
+func child(dir, name, p string) string {
+	if rest, ok := strings.CutPrefix(p, dir); ok && strings.HasPrefix(rest, "/") && strings.HasPrefix(rest[1:], name) {
+		return p[:len(dir)+1+len(name)]
+	}
+	return dir + "/" + name
 }
 
 // RealParent is [Resolver.Real] for a call such as unlink, which acts on a link

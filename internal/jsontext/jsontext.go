@@ -25,17 +25,19 @@ type member struct {
 	value gjson.Result
 }
 
-// Parse checks that text is one whole JSON object.
+// Parse checks that text is one whole JSON object. In a string of over 64 KB,
+// a stray control character or backslash is no error.
 func Parse(text string) (Object, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("it is empty")
 	}
-	if err := CheckDepth(text); err != nil {
+	frame := withoutLongStrings(text)
+	if err := CheckDepth(frame); err != nil {
 		return nil, err
 	}
-	if !gjson.Valid(text) {
+	if !gjson.Valid(frame) {
 		// Only encoding/json can say what is wrong.
-		return nil, fmt.Errorf("it is not valid JSON: %w", json.Unmarshal([]byte(text), new(json.RawMessage)))
+		return nil, fmt.Errorf("it is not valid JSON: %w", json.Unmarshal([]byte(frame), new(json.RawMessage)))
 	}
 	value := gjson.Parse(text)
 	if !value.IsObject() {

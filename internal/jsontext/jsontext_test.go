@@ -2,6 +2,7 @@ package jsontext
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 	"unicode/utf8"
 )
@@ -27,4 +28,18 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestStructureIsCheckedAroundLongStrings(t *testing.T) {
+	content := strings.Repeat(`["a\"]`+"\n", longString)
+	quoted, _ := json.Marshal(content)
+	for text, valid := range map[string]bool{
+		`{"a":LONG}`: true, `{"b":[LONG,"x"],"a":LONG,"c":"\""}`: true,
+		`{"a":LONG`: false, `{"a":LONG LONG}`: false, `{"a":LONG,"b":"\q"}`: false, `{"a":` + string(quoted[:len(quoted)-1]) + `}`: false,
+	} {
+		got, err := Parse(strings.ReplaceAll(text, "LONG", string(quoted)))
+		if valid != (err == nil) || valid && got.Get("a").Str != content {
+			t.Errorf("%.40s: %v", text, err)
+		}
+	}
 }

@@ -61,6 +61,28 @@ func scan(text string, firstOnly bool) (end, deepest int) {
 	return len(text), deepest
 }
 
+const longString = 64 << 10
+
+// withoutLongStrings empties them, since nothing in them bears on the structure.
+func withoutLongStrings(text string) string {
+	var frame strings.Builder
+	for at := 0; len(text)-at > longString; at++ {
+		open := strings.IndexByte(text[at:], '"')
+		if open < 0 {
+			break
+		}
+		open += at
+		if at = closingQuote(text, open); at-open > longString {
+			frame.WriteString(text[:open+1])
+			text, at = text[at:], 0
+		}
+	}
+	if frame.Len() == 0 {
+		return text
+	}
+	return frame.String() + text
+}
+
 func closingQuote(text string, open int) int {
 	for i := open; ; {
 		next := strings.IndexByte(text[i+1:], '"')
