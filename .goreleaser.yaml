@@ -1,4 +1,4 @@
-# Run this through "make dist", which sets the variables and writes the completions.
+# Run this through "make dist", which sets the variables, writes the completions, and repeats a line for each name in its @LIST@.
 version: 2
 project_name: gustlock
 dist: dist/release
@@ -31,12 +31,10 @@ archives:
       - src: LICENSE
         info: &readable { owner: root, group: root, mode: 0644, mtime: "{{ .Env.COMMIT_DATE }}" }
       - { src: dist/completions/*, dst: completions, strip_parent: true, info: *readable }
-      # One extension folder stands for all: they differ only in their name, and each would add a copy of the program.
-      - { src: shim/extension.mjs, dst: extensions/gustlock/extension.mjs, info: *readable }
-      - src: "dist/release/gustlock*_{{ .Os }}_{{ .Arch }}_*/*"
-        dst: extensions/gustlock
-        strip_parent: true
-        info: { <<: *readable, mode: 0755 }
+      - { src: shim/extension.mjs, dst: extensions/@EXTENSIONS@/extension.mjs, info: *readable }
+      # Copies, not links: a folder must work alone, wherever it is copied to.
+      - { src: "dist/release/gustlock_{{ .Os }}_{{ .Arch }}_*/*", dst: extensions/@EXTENSIONS@, strip_parent: true, info: { <<: *readable, mode: 0755 } }
+      - { src: "dist/release/gustlock-history_{{ .Os }}_{{ .Arch }}_*/*", dst: extensions/@HISTORY_EXTENSIONS@, strip_parent: true, info: { <<: *readable, mode: 0755 } }
 
 checksum:
   name_template: checksums.txt

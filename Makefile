@@ -18,7 +18,8 @@ LDFLAGS = -s -w -X github.com/gustlock/gustlock/internal/command.version=$(VERSI
 
 EXE := $(shell go env GOEXE)
 PROGRAMS := $(notdir $(wildcard cmd/*))
-EXTENSIONS := gustlock $(notdir $(patsubst %/,%,$(dir $(wildcard extensions/*/*.go))))
+EXTENSIONS := $(sort gustlock $(notdir $(patsubst %/,%,$(dir $(wildcard extensions/*/*.go)))))
+HISTORY_EXTENSIONS := gustlock conversation-capture
 
 .PHONY: build install uninstall test lint fuzz bench clean
 
@@ -26,11 +27,14 @@ EXTENSIONS := gustlock $(notdir $(patsubst %/,%,$(dir $(wildcard extensions/*/*.
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags='$(LDFLAGS)' -o "$(OUT)/bin/" ./cmd/...
 	@rm -rf "$(OUT)/dist/extensions"
-	@for name in $(sort $(EXTENSIONS)); do \
+	@for name in $(EXTENSIONS); do \
 		folder="$(OUT)/dist/extensions/$$name"; \
 		mkdir -p "$$folder" && cp shim/extension.mjs "$(OUT)/bin/gustlock$(EXE)" "$$folder/" || exit; \
 	done
-	@for name in gustlock conversation-capture; do cp "$(OUT)/bin/gustlock-history$(EXE)" "$(OUT)/dist/extensions/$$name/" || exit; done
+	@for name in $(HISTORY_EXTENSIONS); do cp "$(OUT)/bin/gustlock-history$(EXE)" "$(OUT)/dist/extensions/$$name/" || exit; done
+
+# GoReleaser has no loops. This sed script repeats each line that holds @LIST@, once for each name in that list.
+repeat = /@$(1)@/{h;$(foreach name,$($(1)),g;s/@$(1)@/$(name)/p;)d;}
 
 # Archives for every system, or for one: make dist TARGET=linux_amd64
 # GoReleaser has no flag for one target, and knows no commit in a clone without a remote, so both come from here.
@@ -48,7 +52,8 @@ dist:
 			CGO_ENABLED=0 go run -trimpath ./cmd/$$name completion $${pair%:*} >dist/completions/$${pair#*:} || exit; \
 		done; \
 	done
-	sed '$(if $(TARGET),s/targets: .*/targets: [$(TARGET)]/)' .goreleaser.yaml | \
+	@sed -e '$(call repeat,EXTENSIONS)' -e '$(call repeat,HISTORY_EXTENSIONS)' \
+		$(if $(TARGET),-e 's/targets: .*/targets: [$(TARGET)]/') .goreleaser.yaml | \
 		VERSION='$(or $(VERSION),devel)' STAMP='$(LDFLAGS)' \
 		COMMIT_TIME=$$(git log -1 --format=%ct 2>/dev/null || echo 946684800) \
 		COMMIT_DATE=$$(git log -1 --format=%cI 2>/dev/null || echo 2000-01-01T00:00:00Z) TZ=UTC \

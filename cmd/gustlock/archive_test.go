@@ -3,11 +3,15 @@ package main
 import (
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/gustlock/gustlock/internal/copilottest"
 	"github.com/gustlock/gustlock/internal/testrepo"
@@ -66,17 +70,48 @@ func TestArchive(t *testing.T) {
 		}
 		h.wantGuarded()
 	})
+	t.Run("the extension folders of make build", func(t *testing.T) {
+		t.Parallel()
+		h := unpack(t)
+		got := listing(t, h.Path(unpacked+"extensions"))
+		if diff := cmp.Diff(listing(t, filepath.Join(built, "dist", "extensions")), got); diff != "" {
+			t.Errorf("(-make build +archive):\n%s", diff)
+		}
+		for name, runnable := range got {
+			if runnable && h.Read(unpacked+"extensions/"+name) != h.Read(unpacked+path.Base(name)) {
+				t.Errorf("extensions/%s is not the archive's %s", name, path.Base(name))
+			}
+		}
+	})
 	for _, name := range []string{"gustlock", "security-shield"} {
-		t.Run("extension folder as "+name, func(t *testing.T) {
+		t.Run(name+" folder alone", func(t *testing.T) {
 			t.Parallel()
 			h := unpack(t)
-			installed := h.Path("~/.copilot/extensions/" + name)
-			if err := os.CopyFS(installed, os.DirFS(h.Path(unpacked+"extensions/gustlock"))); err != nil {
+			copyExtension(t, h.Home, h.Path(unpacked+"extensions/"+name))
+			if err := os.RemoveAll(h.Path(unpacked)); err != nil {
 				t.Fatal(err)
 			}
-			h.Write("~/.copilot/settings.json", `{"experimental": true}`)
-			wantText(t, mustRun(t, h.Command(filepath.Join(installed, "gustlock-history"), "--version")), version)
-			h.wantGuarded()
+			if served := h.wantGuarded().Heard("gustlock-scratch"); served != (name == "gustlock") {
+				t.Errorf("checkout-guard ran: %v", served)
+			}
 		})
 	}
+}
+
+// listing tells, for each regular file below dir, whether it can be run.
+func listing(t *testing.T, dir string) map[string]bool {
+	t.Helper()
+	files := map[string]bool{}
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		info, err := entry.Info()
+		files[name] = err == nil && info.Mode()&0o100 != 0
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
 }

@@ -22,7 +22,12 @@ import (
 
 func copyByHand(t *testing.T, h *testrepo.Home, name string) {
 	t.Helper()
-	if err := os.CopyFS(h.Path("~/.copilot/extensions/"+name), os.DirFS(filepath.Join(built, "dist", "extensions", name))); err != nil {
+	copyExtension(t, h, filepath.Join(built, "dist", "extensions", name))
+}
+
+func copyExtension(t *testing.T, h *testrepo.Home, folder string) {
+	t.Helper()
+	if err := os.CopyFS(h.Path("~/.copilot/extensions/"+filepath.Base(folder)), os.DirFS(folder)); err != nil {
 		t.Fatal(err)
 	}
 	h.Write("~/.copilot/settings.json", `{"experimental": true}`)
