@@ -175,9 +175,25 @@ func (s stranger) makePlugin() string {
 	if err := os.CopyFS(s.Path("~/kit/bin"), os.DirFS(filepath.Dir(program))); err != nil {
 		s.t.Fatal(err)
 	}
-	checkout, _ := filepath.Abs(root)
-	mustRun(s.t, s.builder("make", "-C", checkout, "--assume-old=build", "plugin", "OUT="+s.Path("~/kit")))
+	mustRun(s.t, s.packPlugin())
 	return s.Path("~/kit/dist/plugin")
+}
+
+// packPlugin is "make plugin" for the programs that are in ~/kit/bin.
+func (s stranger) packPlugin() *exec.Cmd {
+	checkout, _ := filepath.Abs(root)
+	return s.builder("make", "-C", checkout, "--assume-old=build", "plugin", "OUT="+s.Path("~/kit"))
+}
+
+const pluginProgram = "~/kit/dist/plugin/gustlock/bin/gustlock"
+
+// installPlugin returns the marketplace's folder.
+func (s stranger) installPlugin() string {
+	s.t.Helper()
+	marketplace := s.makePlugin()
+	s.copilot("plugin", "marketplace", "add", marketplace)
+	s.copilot("plugin", "install", "gustlock@gustlock")
+	return marketplace
 }
 
 func (s stranger) wantDoctor(protected bool, wanted ...string) {
@@ -191,10 +207,8 @@ func (s stranger) wantDoctor(protected bool, wanted ...string) {
 func TestPlugin(t *testing.T) {
 	t.Parallel()
 	s := newStranger(t)
-	marketplace := s.makePlugin()
+	marketplace := s.installPlugin()
 	mustRun(t, s.Command(filepath.Join(built, "bin", "skillspec"), "lint", "--check", marketplace))
-	s.copilot("plugin", "marketplace", "add", marketplace)
-	s.copilot("plugin", "install", "gustlock@gustlock")
 
 	s.Write("~/.copilot/gustlock/config.yaml", "rules: [\n")
 	_, printed := copilottest.Session{Home: s.Home}.Prompt(t)
@@ -226,40 +240,70 @@ func TestPlugin(t *testing.T) {
 	s.wantDoctor(true, "installed-plugins")
 }
 
+// putNewer puts another build of the program at path, and returns its content.
+func (s stranger) putNewer(path string) string {
+	s.t.Helper()
+	content, err := os.ReadFile(program)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	newer := string(content) + "a program runs the same with bytes at its end"
+	s.Write("~/newer/content", newer)
+	// A file that this process has written may still be open in a child that a parallel test is starting.
+	mustRun(s.t, s.Command("install", s.Path("~/newer/content"), s.Path(path)))
+	return newer
+}
+
+// wantGuardedThrough runs the upgrade in the middle of a session, which then takes the steps.
+func (s stranger) wantGuardedThrough(upgrade *exec.Cmd, then ...copilottest.Step) *copilottest.Model {
+	s.t.Helper()
+	upgraded := make(chan error, 1)
+	go func() {
+		for !fspath.Exists(s.Path("~/waiting")) && s.t.Context().Err() == nil {
+			time.Sleep(20 * time.Millisecond)
+		}
+		out, err := upgrade.CombinedOutput()
+		if err != nil {
+			err = fmt.Errorf("%w\n%s", err, out)
+		}
+		upgraded <- errors.Join(err, os.WriteFile(s.Path("~/upgraded"), []byte("upgrade over"), 0o600))
+	}()
+	// On a busy machine a build outlasts the 30 s for which Copilot waits by default.
+	wait := copilottest.Call{Tool: "bash", Args: `{"command": "touch ~/waiting; until [ -s ~/upgraded ]; do sleep 0.1; done; cat ~/upgraded", "description": "wait", "initial_wait": 110}`}
+	model := s.wantGuarded(append([]copilottest.Step{{Calls: []copilottest.Call{wait}}}, then...)...)
+	if wantText(s.t, model.Result(0), "upgrade over"); s.t.Failed() {
+		s.t.FailNow()
+	}
+	if err := <-upgraded; err != nil {
+		s.t.Fatalf("the upgrade failed: %v", err)
+	}
+	return model
+}
+
 func TestUpgradeKeepsARunningSessionGuarded(t *testing.T) {
 	for flag, installed := range map[string]string{"--hooks": "gustlock/bin/gustlock", "--extension": "extensions/gustlock/gustlock"} {
 		t.Run(flag, func(t *testing.T) {
 			t.Parallel()
 			s := newStranger(t)
 			gustlock(t, s.Home, "install", flag)
-			content, err := os.ReadFile(program)
-			if err != nil {
-				t.Fatal(err)
-			}
-			newer := string(content) + "a program runs the same with bytes at its end"
-			s.Write("~/newer/content", newer)
-			// A file that this process has written may still be open in a child that a parallel test is starting.
-			mustRun(t, s.Command("install", s.Path("~/newer/content"), s.Path("~/newer/gustlock")))
-
-			upgraded := make(chan error, 1)
-			go func() {
-				for !fspath.Exists(s.Path("~/waiting")) && t.Context().Err() == nil {
-					time.Sleep(20 * time.Millisecond)
-				}
-				out, err := s.Command(s.Path("~/newer/gustlock"), "install", flag).CombinedOutput()
-				if err != nil {
-					err = fmt.Errorf("%w\n%s", err, out)
-				}
-				upgraded <- errors.Join(err, os.WriteFile(s.Path("~/upgraded"), []byte("upgrade over"), 0o600))
-			}()
-			model := s.wantGuarded(copilottest.Bash("touch ~/waiting; until [ -s ~/upgraded ]; do sleep 0.1; done; cat ~/upgraded"))
-			if wantText(t, model.Result(0), "upgrade over"); t.Failed() {
-				return
-			}
-			if err := <-upgraded; err != nil || s.Read("~/.copilot/"+installed) != newer {
-				t.Errorf("the upgrade did not replace %s: %v", installed, err)
+			newer := s.putNewer("~/newer/gustlock")
+			s.wantGuardedThrough(s.Command(s.Path("~/newer/gustlock"), "install", flag))
+			if s.Read("~/.copilot/"+installed) != newer {
+				t.Errorf("the upgrade did not replace %s", installed)
 			}
 		})
+	}
+}
+
+func TestPluginUpgradeKeepsARunningSessionGuarded(t *testing.T) {
+	t.Parallel()
+	s := newStranger(t)
+	s.installPlugin()
+	newer := s.putNewer("~/kit/bin/gustlock")
+	model := s.wantGuardedThrough(s.packPlugin(), copilottest.Tool("skill", "skill", "debugging"))
+	wantText(t, model.Result(1), "loaded successfully")
+	if s.Read(pluginProgram) != newer {
+		t.Error("the upgrade did not replace the plugin's program")
 	}
 }
 
