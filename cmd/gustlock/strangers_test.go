@@ -16,6 +16,7 @@ import (
 
 	"github.com/gustlock/gustlock/internal/copilottest"
 	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/testrepo"
 )
 
@@ -305,6 +306,30 @@ func TestPluginUpgradeKeepsARunningSessionGuarded(t *testing.T) {
 	if s.Read(pluginProgram) != newer {
 		t.Error("the upgrade did not replace the plugin's program")
 	}
+}
+
+func TestDoctorNoticesAStalePlugin(t *testing.T) {
+	t.Parallel()
+	s := newStranger(t)
+	s.installPlugin()
+	wantCurrent := func(doctor string) {
+		t.Helper()
+		if out := mustRun(t, s.Command(doctor, "doctor")); strings.Contains(out, "warning") {
+			t.Errorf("%s gives a false alarm:\n%s", doctor, out)
+		}
+	}
+	wantCurrent(program)
+	wantCurrent(s.Path(pluginProgram))
+
+	s.putNewer("~/kit/bin/gustlock")
+	newer := s.Path("~/kit/bin/gustlock")
+	wantText(t, mustRun(t, s.Command(newer, "doctor")), "another build", "[stale-plugin]", shell.Suggest("make", "plugin", "OUT="+s.Path("~/kit")), "You are protected.")
+	mustRun(t, s.packPlugin())
+	wantCurrent(newer)
+
+	s.Write("~/older", "#!/bin/sh\n[ $1 = --version ] && echo gustlock v0.0.0-old || exec "+shell.Quote(program)+` "$@"`)
+	mustRun(t, s.Command("install", s.Path("~/older"), s.Path(pluginProgram)))
+	s.wantDoctor(true, "the plugin has version v0.0.0-old, and this gustlock is ")
 }
 
 func runPowerShellEntry(t *testing.T, h *testrepo.Home, pwsh, hookFile, event string, env ...string) string {

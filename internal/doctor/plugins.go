@@ -1,16 +1,24 @@
 package doctor
 
 import (
+	"bytes"
 	"context"
+	"fmt"
+	"os"
+	"os/exec"
 	"strings"
+	"time"
 
 	"github.com/gustlock/gustlock/hooks"
+	"github.com/gustlock/gustlock/internal/command"
 	"github.com/gustlock/gustlock/internal/copilot"
 	"github.com/gustlock/gustlock/internal/diag"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/install"
 	"github.com/gustlock/gustlock/internal/jsontext"
 	"github.com/gustlock/gustlock/internal/shell"
+	"github.com/gustlock/gustlock/internal/text"
+	"github.com/gustlock/gustlock/policy"
 )
 
 type plugin struct {
@@ -55,7 +63,26 @@ func (d *doctor) checkPlugin(ctx context.Context, p plugin, hooksDisabled bool) 
 		d.Routes = append(d.Routes, route)
 	default:
 		d.probeFile(ctx, route, hookFile, hooksDisabled || d.checkDisabledHook(ctx, hookFile), rebuild)
+		d.checkPluginProgram(ctx, install.PluginProgramPath(p.folder), rebuild)
 	}
+}
+
+// checkPluginProgram gives both versions, since either may be the newer, and those of git describe have no order.
+func (d *doctor) checkPluginProgram(ctx context.Context, path, rebuild string) {
+	content, err := os.ReadFile(path)
+	if err != nil || bytes.Equal(content, d.Program) { // The probe has reported a program that is gone.
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, policy.Deadline)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, path, "--version")
+	cmd.WaitDelay = time.Second
+	out, _ := cmd.Output() // And one that does not start.
+	message := "the plugin has another build than this gustlock, " + command.Version()
+	if version, ok := strings.CutPrefix(strings.TrimSpace(string(out)), "gustlock "); ok && version != command.Version() {
+		message = fmt.Sprintf("the plugin has version %s, and this gustlock is %s", text.Clip(version, 60), command.Version())
+	}
+	d.add(diag.Warning, "stale-plugin", path, message, rebuild+"; if the plugin's is the newer, run its doctor instead")
 }
 
 // inPlugin is the entry as Copilot starts it for the plugin in the folder.

@@ -33,11 +33,14 @@ func PluginPath(marketplace string) string { return filepath.Join(marketplace, P
 // PluginHookPath is the hook file of the plugin in the folder.
 func PluginHookPath(plugin string) string { return filepath.Join(plugin, "hooks", "hooks.json") }
 
+// PluginProgramPath is the gustlock program of the plugin in the folder.
+func PluginProgramPath(plugin string) string { return filepath.Join(plugin, "bin", ProgramName()) }
+
 // MarketplaceFiles lists a marketplace with our plugin in it, all but the skills.
 func (s Source) MarketplaceFiles(marketplace string) []File {
 	plugin := PluginPath(marketplace)
 	return []File{
-		{filepath.Join(plugin, "bin", ProgramName()), s.Program, 0o755},
+		{PluginProgramPath(plugin), s.Program, 0o755},
 		{filepath.Join(plugin, "bin", capture.ProgramName()), s.History, 0o755},
 		{PluginHookPath(plugin), hooks.PluginFile(s.Set, "bin/"+ProgramName()), 0o644},
 		{filepath.Join(plugin, "plugin.json"), fmt.Appendf(nil, pluginManifest, PluginName, pluginDescription), 0o644},
