@@ -73,7 +73,7 @@ func (d Decision) said(verdict Verdict) []string {
 func (d Decision) Notice(kind Kind) string {
 	notices := d.Notices
 	if len(d.Problems) > 0 {
-		notices = append([]string{fmt.Sprintf("%s. The guards stay on; run `gustlock doctor` for details.", d.Problems[0])}, notices...)
+		notices = append([]string{fmt.Sprintf("%s. The guards stay on; run %s for details.", d.Problems[0], SuggestSelf("doctor"))}, notices...)
 	}
 	if kind != SessionStart || len(notices) == 0 {
 		return ""

@@ -213,12 +213,12 @@ func TestPlugin(t *testing.T) {
 
 	s.Write("~/.copilot/gustlock/config.yaml", "rules: [\n")
 	_, printed := copilottest.Session{Home: s.Home}.Prompt(t)
-	wantText(t, strings.Join(strings.Fields(printed), ""), "config.yaml:")
+	wantText(t, strings.Join(strings.Fields(printed), ""), "config.yaml:", "plugin/gustlock/bin/gustlock")
 	s.Write("~/.copilot/gustlock/config.yaml", "")
 
 	model := s.wantGuarded(copilottest.Tool("skill", "skill", "debugging"), copilottest.Bash("rm ../kit/dist/plugin/gustlock/hooks/hooks.json"))
 	wantText(t, model.Result(0), "loaded successfully")
-	wantText(t, model.Result(1), "guard-settings")
+	wantText(t, model.Result(1), "guard-settings", shell.Suggest(s.Path(pluginProgram), "doctor"))
 	s.wantDoctor(true, "this plugin answered the probe")
 
 	s.copilot("plugin", "disable", "gustlock@gustlock")

@@ -95,7 +95,7 @@ func list(diagnostics []diag.Diagnostic) string {
 	for i, d := range diagnostics {
 		line := text.Clip(strings.TrimSuffix(d.String(), " ["+d.Rule+"]"), maxListed) // The finding names the rule once.
 		if i > 0 && b.Len()+len(line) > maxListed {
-			fmt.Fprintf(&b, "and %d more, which `gustlock check` lists.\n", len(diagnostics)-i)
+			fmt.Fprintf(&b, "and %d more, which %s lists.\n", len(diagnostics)-i, policy.SuggestSelf("check"))
 			break
 		}
 		b.WriteString(line + "\n")

@@ -1,7 +1,6 @@
 package shield
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/gustlock/gustlock/internal/copilot"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/shell"
+	"github.com/gustlock/gustlock/policy"
 )
 
 var selfTable = []signature{
@@ -33,7 +33,7 @@ func (j *judge) checkSelfCommand(c *shell.Command) {
 
 func (j *judge) reportSelf(what string) {
 	j.report(guardSettings, "%s would change the guards that the user has set for this session, which is for the user alone. If one is in your way, say so; %s shows how they stand.",
-		what, shell.Suggest("gustlock", "doctor"))
+		what, policy.SuggestSelf("doctor"))
 }
 
 // ownFiles lists what gustlock consists of, and the settings that decide whether it loads.
@@ -48,7 +48,7 @@ func (j *judge) ownFiles() (own, settings []string) {
 		settings = append(settings, home.SettingsFile(), home.Path("config.json"))
 		extensions = append(extensions, home.Path("extensions"))
 	}
-	if plugin := os.Getenv("COPILOT_PLUGIN_ROOT"); plugin != "" { // Copilot sets it for a plugin's own hooks.
+	if plugin := copilot.PluginRoot(); plugin != "" {
 		own = append(own, fspath.Real(filepath.ToSlash(plugin)))
 	}
 	for _, dir := range extensions {

@@ -55,3 +55,6 @@ func RepoSettingsFiles(root string) []string {
 		filepath.Join(root, ".github", "copilot", "settings.local.json"),
 	}
 }
+
+// PluginRoot is the folder of the plugin whose hook this process is, or "".
+func PluginRoot() string { return os.Getenv("COPILOT_PLUGIN_ROOT") }
