@@ -330,6 +330,15 @@ func TestDoctorNoticesAStalePlugin(t *testing.T) {
 	s.Write("~/older", "#!/bin/sh\n[ $1 = --version ] && echo gustlock v0.0.0-old || exec "+shell.Quote(program)+` "$@"`)
 	mustRun(t, s.Command("install", s.Path("~/older"), s.Path(pluginProgram)))
 	s.wantDoctor(true, "the plugin has version v0.0.0-old, and this gustlock is ")
+
+	// A plugin that Copilot has copied must also be installed again.
+	origin := s.Path("~/kit/dist/plugin/gustlock")
+	s.copilot("plugin", "uninstall", "gustlock")
+	s.copilot("plugin", "install", origin)
+	s.wantDoctor(true, "[stale-plugin]", shell.Suggest("copilot", "plugin", "install", origin))
+	mustRun(t, s.packPlugin())
+	s.copilot("plugin", "install", origin)
+	wantCurrent(newer)
 }
 
 func runPowerShellEntry(t *testing.T, h *testrepo.Home, pwsh, hookFile, event string, env ...string) string {

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -24,6 +25,7 @@ import (
 type plugin struct {
 	id      string // as "copilot plugin" takes it
 	folder  string
+	origin  string // the folder of which it is a copy, if Copilot has recorded one
 	enabled bool
 }
 
@@ -35,7 +37,7 @@ func (d *doctor) findPlugins() []plugin {
 	for id, enabled := range switches.ForEach {
 		marketplace, ours := strings.CutPrefix(id.Str, install.PluginName+"@")
 		if source := marketplaces.Get(marketplace).Get("source"); ours && source.Get("source").Str == "directory" {
-			found = append(found, plugin{id.Str, install.PluginPath(source.Get("path").Str), enabled.Bool()})
+			found = append(found, plugin{id.Str, install.PluginPath(source.Get("path").Str), "", enabled.Bool()})
 		}
 	}
 	state, _ := copilot.ReadSettings(d.Home.Path("config.json")) // Copilot finds no plugin in a broken file either.
@@ -43,17 +45,28 @@ func (d *doctor) findPlugins() []plugin {
 		if copied.Get("name").Str == install.PluginName {
 			id := strings.TrimSuffix(install.PluginName+"@"+copied.Get("marketplace").Str, "@")
 			enabled := copied.Get("enabled").Bool() && jsontext.Members(switches).Get(id).Raw != "false"
-			found = append(found, plugin{id, copied.Get("cache_path").Str, enabled})
+			found = append(found, plugin{id, copied.Get("cache_path").Str, copied.Get("source.path").Str, enabled})
 		}
 	}
 	return found
 }
 
-func (d *doctor) checkPlugin(ctx context.Context, p plugin, hooksDisabled bool) {
-	rebuild := "make plugin, in gustlock's checkout, and install the plugin again"
-	if at := strings.LastIndex(fspath.Slashed(p.folder), "/dist/plugin"); at > 0 {
-		rebuild = shell.Suggest("make", "plugin", "OUT="+fspath.Slashed(p.folder)[:at]) + ", in gustlock's checkout"
+// rebuild says how to bring the plugin up to date.
+func (p plugin) rebuild() string {
+	built := fspath.Slashed(cmp.Or(p.origin, p.folder))
+	out, ok := strings.CutSuffix(built, "/dist/plugin/"+install.PluginName)
+	if !ok {
+		return "make plugin, in gustlock's checkout, and install the plugin again"
 	}
+	fix := shell.Suggest("make", "plugin", "OUT="+out) + ", in gustlock's checkout"
+	if p.origin != "" {
+		fix += ", and then " + shell.Suggest("copilot", "plugin", "install", built)
+	}
+	return fix
+}
+
+func (d *doctor) checkPlugin(ctx context.Context, p plugin, hooksDisabled bool) {
+	rebuild := p.rebuild()
 	route, hookFile := Route{Kind: pluginRoute, Scope: userScope, Path: p.folder, Policies: []string{}}, install.PluginHookPath(p.folder)
 	switch {
 	case !p.enabled:
