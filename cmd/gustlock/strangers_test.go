@@ -16,6 +16,7 @@ import (
 
 	"github.com/gustlock/gustlock/internal/copilottest"
 	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/shell"
 	"github.com/gustlock/gustlock/internal/testrepo"
 )
 
@@ -175,9 +176,25 @@ func (s stranger) makePlugin() string {
 	if err := os.CopyFS(s.Path("~/kit/bin"), os.DirFS(filepath.Dir(program))); err != nil {
 		s.t.Fatal(err)
 	}
-	checkout, _ := filepath.Abs(root)
-	mustRun(s.t, s.builder("make", "-C", checkout, "--assume-old=build", "plugin", "OUT="+s.Path("~/kit")))
+	mustRun(s.t, s.packPlugin())
 	return s.Path("~/kit/dist/plugin")
+}
+
+// packPlugin is "make plugin" for the programs that are in ~/kit/bin.
+func (s stranger) packPlugin() *exec.Cmd {
+	checkout, _ := filepath.Abs(root)
+	return s.builder("make", "-C", checkout, "--assume-old=build", "plugin", "OUT="+s.Path("~/kit"))
+}
+
+const pluginProgram = "~/kit/dist/plugin/gustlock/bin/gustlock"
+
+// installPlugin returns the marketplace's folder.
+func (s stranger) installPlugin() string {
+	s.t.Helper()
+	marketplace := s.makePlugin()
+	s.copilot("plugin", "marketplace", "add", marketplace)
+	s.copilot("plugin", "install", "gustlock@gustlock")
+	return marketplace
 }
 
 func (s stranger) wantDoctor(protected bool, wanted ...string) {
@@ -191,19 +208,17 @@ func (s stranger) wantDoctor(protected bool, wanted ...string) {
 func TestPlugin(t *testing.T) {
 	t.Parallel()
 	s := newStranger(t)
-	marketplace := s.makePlugin()
+	marketplace := s.installPlugin()
 	mustRun(t, s.Command(filepath.Join(built, "bin", "skillspec"), "lint", "--check", marketplace))
-	s.copilot("plugin", "marketplace", "add", marketplace)
-	s.copilot("plugin", "install", "gustlock@gustlock")
 
 	s.Write("~/.copilot/gustlock/config.yaml", "rules: [\n")
 	_, printed := copilottest.Session{Home: s.Home}.Prompt(t)
-	wantText(t, strings.Join(strings.Fields(printed), ""), "config.yaml:")
+	wantText(t, strings.Join(strings.Fields(printed), ""), "config.yaml:", "plugin/gustlock/bin/gustlock")
 	s.Write("~/.copilot/gustlock/config.yaml", "")
 
 	model := s.wantGuarded(copilottest.Tool("skill", "skill", "debugging"), copilottest.Bash("rm ../kit/dist/plugin/gustlock/hooks/hooks.json"))
 	wantText(t, model.Result(0), "loaded successfully")
-	wantText(t, model.Result(1), "guard-settings")
+	wantText(t, model.Result(1), "guard-settings", shell.Suggest(s.Path(pluginProgram), "doctor"))
 	s.wantDoctor(true, "this plugin answered the probe")
 
 	s.copilot("plugin", "disable", "gustlock@gustlock")
@@ -226,41 +241,104 @@ func TestPlugin(t *testing.T) {
 	s.wantDoctor(true, "installed-plugins")
 }
 
+// putNewer puts another build of the program at path, and returns its content.
+func (s stranger) putNewer(path string) string {
+	s.t.Helper()
+	content, err := os.ReadFile(program)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	newer := string(content) + "a program runs the same with bytes at its end"
+	s.Write("~/newer/content", newer)
+	// A file that this process has written may still be open in a child that a parallel test is starting.
+	mustRun(s.t, s.Command("install", s.Path("~/newer/content"), s.Path(path)))
+	return newer
+}
+
+// wantGuardedThrough runs the upgrade in the middle of a session, which then takes the steps.
+func (s stranger) wantGuardedThrough(upgrade *exec.Cmd, then ...copilottest.Step) *copilottest.Model {
+	s.t.Helper()
+	upgraded := make(chan error, 1)
+	go func() {
+		for !fspath.Exists(s.Path("~/waiting")) && s.t.Context().Err() == nil {
+			time.Sleep(20 * time.Millisecond)
+		}
+		out, err := upgrade.CombinedOutput()
+		if err != nil {
+			err = fmt.Errorf("%w\n%s", err, out)
+		}
+		upgraded <- errors.Join(err, os.WriteFile(s.Path("~/upgraded"), []byte("upgrade over"), 0o600))
+	}()
+	// On a busy machine a build outlasts the 30 s for which Copilot waits by default.
+	wait := copilottest.Call{Tool: "bash", Args: `{"command": "touch ~/waiting; until [ -s ~/upgraded ]; do sleep 0.1; done; cat ~/upgraded", "description": "wait", "initial_wait": 110}`}
+	model := s.wantGuarded(append([]copilottest.Step{{Calls: []copilottest.Call{wait}}}, then...)...)
+	if wantText(s.t, model.Result(0), "upgrade over"); s.t.Failed() {
+		s.t.FailNow()
+	}
+	if err := <-upgraded; err != nil {
+		s.t.Fatalf("the upgrade failed: %v", err)
+	}
+	return model
+}
+
 func TestUpgradeKeepsARunningSessionGuarded(t *testing.T) {
 	for flag, installed := range map[string]string{"--hooks": "gustlock/bin/gustlock", "--extension": "extensions/gustlock/gustlock"} {
 		t.Run(flag, func(t *testing.T) {
 			t.Parallel()
 			s := newStranger(t)
 			gustlock(t, s.Home, "install", flag)
-			content, err := os.ReadFile(program)
-			if err != nil {
-				t.Fatal(err)
-			}
-			newer := string(content) + "a program runs the same with bytes at its end"
-			s.Write("~/newer/content", newer)
-			// A file that this process has written may still be open in a child that a parallel test is starting.
-			mustRun(t, s.Command("install", s.Path("~/newer/content"), s.Path("~/newer/gustlock")))
-
-			upgraded := make(chan error, 1)
-			go func() {
-				for !fspath.Exists(s.Path("~/waiting")) && t.Context().Err() == nil {
-					time.Sleep(20 * time.Millisecond)
-				}
-				out, err := s.Command(s.Path("~/newer/gustlock"), "install", flag).CombinedOutput()
-				if err != nil {
-					err = fmt.Errorf("%w\n%s", err, out)
-				}
-				upgraded <- errors.Join(err, os.WriteFile(s.Path("~/upgraded"), []byte("upgrade over"), 0o600))
-			}()
-			model := s.wantGuarded(copilottest.Bash("touch ~/waiting; until [ -s ~/upgraded ]; do sleep 0.1; done; cat ~/upgraded"))
-			if wantText(t, model.Result(0), "upgrade over"); t.Failed() {
-				return
-			}
-			if err := <-upgraded; err != nil || s.Read("~/.copilot/"+installed) != newer {
-				t.Errorf("the upgrade did not replace %s: %v", installed, err)
+			newer := s.putNewer("~/newer/gustlock")
+			s.wantGuardedThrough(s.Command(s.Path("~/newer/gustlock"), "install", flag))
+			if s.Read("~/.copilot/"+installed) != newer {
+				t.Errorf("the upgrade did not replace %s", installed)
 			}
 		})
 	}
+}
+
+func TestPluginUpgradeKeepsARunningSessionGuarded(t *testing.T) {
+	t.Parallel()
+	s := newStranger(t)
+	s.installPlugin()
+	newer := s.putNewer("~/kit/bin/gustlock")
+	model := s.wantGuardedThrough(s.packPlugin(), copilottest.Tool("skill", "skill", "debugging"))
+	wantText(t, model.Result(1), "loaded successfully")
+	if s.Read(pluginProgram) != newer {
+		t.Error("the upgrade did not replace the plugin's program")
+	}
+}
+
+func TestDoctorNoticesAStalePlugin(t *testing.T) {
+	t.Parallel()
+	s := newStranger(t)
+	s.installPlugin()
+	wantCurrent := func(doctor string) {
+		t.Helper()
+		if out := mustRun(t, s.Command(doctor, "doctor")); strings.Contains(out, "warning") {
+			t.Errorf("%s gives a false alarm:\n%s", doctor, out)
+		}
+	}
+	wantCurrent(program)
+	wantCurrent(s.Path(pluginProgram))
+
+	s.putNewer("~/kit/bin/gustlock")
+	newer := s.Path("~/kit/bin/gustlock")
+	wantText(t, mustRun(t, s.Command(newer, "doctor")), "another build", "[stale-plugin]", shell.Suggest("make", "plugin", "OUT="+s.Path("~/kit")), "You are protected.")
+	mustRun(t, s.packPlugin())
+	wantCurrent(newer)
+
+	s.Write("~/older", "#!/bin/sh\n[ $1 = --version ] && echo gustlock v0.0.0-old || exec "+shell.Quote(program)+` "$@"`)
+	mustRun(t, s.Command("install", s.Path("~/older"), s.Path(pluginProgram)))
+	s.wantDoctor(true, "the plugin has version v0.0.0-old, and this gustlock is ")
+
+	// A plugin that Copilot has copied must also be installed again.
+	origin := s.Path("~/kit/dist/plugin/gustlock")
+	s.copilot("plugin", "uninstall", "gustlock")
+	s.copilot("plugin", "install", origin)
+	s.wantDoctor(true, "[stale-plugin]", shell.Suggest("copilot", "plugin", "install", origin))
+	mustRun(t, s.packPlugin())
+	s.copilot("plugin", "install", origin)
+	wantCurrent(newer)
 }
 
 func runPowerShellEntry(t *testing.T, h *testrepo.Home, pwsh, hookFile, event string, env ...string) string {
