@@ -48,6 +48,9 @@ func (b *bench) events() {
 			rows = append(rows, &row{name: string(kind), stops: new(false), target: 3, start: func(round int) *exec.Cmd {
 				return b.fed(b.eventAt(kind, size+round, text), b.gustlock, "hook", string(kind))
 			}})
+			if kind == policy.PreToolUse { // No model answers a prompt sooner.
+				rows[len(rows)-1].before = func(int) { time.Sleep(100 * time.Millisecond) }
+			}
 		}
 		b.table(fmt.Sprintf("every event, with %d KB of prompt or result", size>>10), 101, rows...)
 	}

@@ -43,8 +43,8 @@ func (b *bench) crowdedVerbs(size int) {
 	for range 10 * size {
 		b.must(b.fed(b.shell("rm -rf .git"), b.gustlock, "hook", "preToolUse").Run())
 	}
-	b.table(fmt.Sprintf("%d hook files and extensions, %d stops", size, 10*size), 9,
-		b.verb("gustlock", "install"), b.verb("gustlock", "doctor"), b.verb("gustlock", "log"), b.verb("gustlock", "uninstall"))
+	b.table(fmt.Sprintf("a log of %d stops", 10*size), 9, b.verb("gustlock", "log")) // uninstall removes it.
+	b.table(fmt.Sprintf("%d other hook files and extensions", size), 9, b.verb("gustlock", "install"), b.verb("gustlock", "doctor"), b.verb("gustlock", "uninstall"))
 }
 
 // dojoVerbs times the commands that have no target of their own. Each round leaves the dojo nearly as it was.
