@@ -43,6 +43,7 @@ type Env struct {
 	Commands        []OwnRule
 	Tests           config.Tests
 	Linters         []config.Linter
+	Crew            config.Crew
 	Editor          []string // a program and its first arguments, if one is set
 
 	Problems []diag.Diagnostic // mistakes in the config
@@ -85,6 +86,7 @@ func (s Set) Env(dir string) *Env {
 			env.Disposable = append(env.Disposable, file.Disposable...)
 			env.Tests.Command = cmp.Or(file.Tests.Command, env.Tests.Command) // The agent is told to run it.
 			env.Linters = append(env.Linters, file.Linters...)
+			env.Crew = env.Crew.Under(file.Crew)
 			if file.Editor != nil {
 				env.Editor = file.Editor
 			}

@@ -118,7 +118,7 @@ func TestImportsRunOneWay(t *testing.T) {
 	}
 	layer := func(path string) int {
 		switch top, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(path, module), "internal/"), "/"); top {
-		case "cmd", "cli", "install", "doctor", "bench", "noise", "policytest", "history", "skillspeccli", "curatorcli":
+		case "cmd", "cli", "install", "doctor", "bench", "noise", "policytest", "history", "skillspeccli", "curatorcli", "crew", "crewcli":
 			return 3
 		case "hooks", "shim", "extensions":
 			return 2

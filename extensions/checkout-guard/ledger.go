@@ -88,6 +88,16 @@ func (g *guard) isOwn(l ledger, name string) bool {
 	return found.Session == g.id && (found.Origin == written || found.Origin == stray && goesWithWork(name))
 }
 
+// WorkIn is for a checkout in which all sessions work on one task. It tells
+// which untracked files, named from the top, may be committed without being named.
+func WorkIn(root string) func(name string) bool {
+	l := loadLedger(root)
+	return func(name string) bool {
+		origin := l.lookup(name).Origin
+		return origin == written || origin == writing || origin == edited || goesWithWork(name)
+	}
+}
+
 // goesWithWork reports a file that commands write, and that is meant to be committed.
 func goesWithWork(name string) bool {
 	return filekind.IsLockFile(name) || path.Base(name) == ".gitignore"

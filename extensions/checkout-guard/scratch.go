@@ -22,7 +22,7 @@ func (g *guard) offerScratch() {
 
 // scratch lies in the temp folder, where Copilot lets tools write without asking.
 func (g *guard) scratch() (string, error) {
-	parent, err := scratchParent()
+	parent, err := ScratchParent()
 	if err != nil {
 		return "", err
 	}
@@ -30,7 +30,8 @@ func (g *guard) scratch() (string, error) {
 	return dir, errors.Join(os.MkdirAll(dir, 0o700), os.Chtimes(dir, time.Time{}, time.Now()))
 }
 
-func scratchParent() (string, error) {
+// ScratchParent is the folder of all sessions' scratch folders.
+func ScratchParent() (string, error) {
 	dir := filepath.Join(os.TempDir(), fmt.Sprintf("gustlock-scratch-%d", max(os.Getuid(), 0)))
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err

@@ -35,6 +35,7 @@ type File struct {
 	Tests           Tests
 	Linters         []Linter
 	Editor          []string // a program and its first arguments
+	Crew            Crew
 	Unrecorded      []string // folders whose sessions stay out of the history
 
 	// UnrecordedInDoubt is set if a mistake may have hidden some of Unrecorded.

@@ -51,7 +51,7 @@ func (f *File) syntaxProblem(err error) {
 }
 
 func (f *File) parseRoot(root *yaml.Node, names Names) {
-	for key, section := range f.entries(root, "setting", []string{"policies", "rules", "paths", "wrappers", "shared-branches", "guarded-branches", "commands", "tests", "linters", "editor", "history"}) {
+	for key, section := range f.entries(root, "setting", []string{"policies", "rules", "paths", "wrappers", "shared-branches", "guarded-branches", "commands", "tests", "linters", "editor", "history", "crew"}) {
 		switch key {
 		case "policies":
 			for name, value := range f.entries(section, "policy", names.Policies) {
@@ -81,6 +81,8 @@ func (f *File) parseRoot(root *yaml.Node, names Names) {
 			for _, value := range f.entries(section, "setting of history", []string{"exclude"}) {
 				f.parseUnrecorded(value)
 			}
+		case "crew":
+			f.parseCrew(section)
 		case "commands":
 			f.Commands = f.commands(section, names)
 		case "paths":

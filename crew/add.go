@@ -1,0 +1,227 @@
+package crew
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gustlock/gustlock/crew/board"
+	"github.com/gustlock/gustlock/crew/permit"
+	"github.com/gustlock/gustlock/crew/task"
+	"github.com/gustlock/gustlock/crew/worker"
+	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/secrets"
+	"github.com/gustlock/gustlock/internal/text"
+	"github.com/gustlock/gustlock/policy"
+)
+
+// MaxText is the limit of a prompt with its files, and of a message.
+const MaxText = 768 << 10
+
+const branchPrefix = "crew/"
+
+// Order describes a task. What is zero comes from the settings.
+type Order struct {
+	Prompt    string
+	Files     []File
+	Scout     bool
+	DependsOn []string
+	Labels    []string
+	Grant
+}
+
+// Grant is the terms that a caller asks for.
+type Grant struct {
+	Check, Model string
+	Budget       float64
+	Timeout      time.Duration
+	Allow        []string
+	AllowAll     bool
+}
+
+func checkText(what, said string) error {
+	if strings.TrimSpace(said) == "" {
+		return fmt.Errorf("the %s is empty", what)
+	}
+	if len(said) > MaxText {
+		return fmt.Errorf("the %s is over the limit of %d KB", what, MaxText>>10)
+	}
+	return nil
+}
+
+// Add hands a new task over.
+func (c *Crew) Add(ctx context.Context, order Order) (task.Facts, error) {
+	t, prompt, err := c.draft(ctx, order)
+	if err != nil {
+		return task.Facts{}, err
+	}
+	if err := c.handOver(ctx, t, order.Grant); err != nil {
+		return task.Facts{}, err
+	}
+	if err := c.file(ctx, t, order.Prompt, prompt); err != nil {
+		return task.Facts{}, err
+	}
+	return c.facts(t.ID)
+}
+
+// Propose files a task that waits for the user's approval, and then for the one that proposed it.
+func (c *Crew) Propose(ctx context.Context, by string, order Order) (id string, err error) {
+	order.DependsOn = []string{by}
+	t, prompt, err := c.draft(ctx, order)
+	if err != nil {
+		return "", err
+	}
+	t.ProposedBy, t.Check = by, strings.TrimSpace(order.Check)
+	t.Become(task.Proposed, "")
+	err = c.file(ctx, t, order.Prompt, prompt)
+	return t.ID, err
+}
+
+func (c *Crew) draft(ctx context.Context, order Order) (t *task.Task, prompt string, err error) {
+	if err := checkText("prompt", order.Prompt); err != nil {
+		return nil, "", err
+	}
+	files, err := c.quoteFiles(ctx, order.Files)
+	if err != nil {
+		return nil, "", err
+	}
+	prompt = strings.TrimSpace(order.Prompt)
+	title, _, _ := strings.Cut(secrets.Mask(prompt), "\n") // It goes into the names of a branch and of a commit.
+	title = text.Clip(strings.Join(strings.Fields(strings.TrimLeft(title, "# ")), " "), 72)
+	if where, _ := fspath.Rel(c.Dir, c.Repo.Root); where != "." {
+		prompt += "\n\nThis was asked in the folder " + text.Quote(where) + " of the repository."
+	}
+	t = &task.Task{Facts: task.Facts{Title: cmp.Or(title, "Task"), Kind: task.Change, Labels: order.Labels}}
+	if order.Scout {
+		t.Kind = task.Scout
+	}
+	for _, given := range order.DependsOn {
+		id, err := c.Find(given)
+		if err != nil {
+			return nil, "", err
+		}
+		if !slices.Contains(t.DependsOn, id) {
+			t.DependsOn = append(t.DependsOn, id)
+		}
+	}
+	return t, prompt + files, checkText("prompt, with its files,", prompt+files)
+}
+
+// handOver fixes a task's terms and the commit that it starts from.
+func (c *Crew) handOver(ctx context.Context, t *task.Task, grant Grant) error {
+	settings, err := c.Settings()
+	if err != nil {
+		return err
+	}
+	t.Terms = task.Terms{
+		Check:  cmp.Or(strings.TrimSpace(grant.Check), t.Check),
+		Model:  cmp.Or(grant.Model, t.Model, os.Getenv("COPILOT_MODEL")),
+		Budget: cmp.Or(grant.Budget, t.Budget, settings.Budget), Seconds: cmp.Or(grant.Timeout, settings.Timeout).Seconds(),
+		Allow: slices.Concat(settings.Allow, grant.Allow), AllowAll: grant.AllowAll, Trusted: settings.Trusted,
+	}
+	if err := c.checkTerms(ctx, t.Terms, settings); err != nil {
+		return err
+	}
+	if _, err := worker.Program(); err != nil {
+		return err
+	}
+	if t.Base, err = c.Repo.Query(ctx, "rev-parse", "--verify", "--quiet", "HEAD"); err != nil || t.Base == "" {
+		return cmp.Or(err, errors.New("the repository has no commit yet, and a task starts from one"))
+	}
+	t.Become(task.Queued, "")
+	t.BaseBranch, err = c.Repo.Branch(ctx)
+	return err
+}
+
+func (c *Crew) checkTerms(ctx context.Context, terms task.Terms, settings Settings) error {
+	for _, entry := range terms.Allow {
+		if !permit.IsCommand(entry) {
+			return fmt.Errorf("%s cannot be allowed: give the start of one command, such as \"go test\", with no pipe, redirection or variable", text.Quote(entry))
+		}
+	}
+	switch {
+	case c.Caller == User:
+	case terms.AllowAll || len(terms.Allow) > len(settings.Allow):
+		return errors.New("only the user can allow commands")
+	case terms.Budget > settings.Budget || terms.Seconds > settings.Timeout.Seconds():
+		return fmt.Errorf("the user's limits for a task are %g AI credits and %v", settings.Budget, settings.Timeout)
+	case terms.Check != "" && !permit.IsListed(settings.Allow, terms.Check):
+		return fmt.Errorf("the check %s is not among the commands that the user has allowed (%s). Choose one of those, or ask the user to list it under crew: allow: in gustlock's config",
+			text.Quote(terms.Check), cmp.Or(text.List(settings.Allow), "none"))
+	}
+	if terms.Check == "" {
+		return nil
+	}
+	decision := Judge(ctx, c.Repo.Root, policy.Call{Script: &policy.Script{Dialect: CheckDialect, Text: terms.Check}}, "security-shield")
+	if decision.Verdict == policy.Deny || decision.Verdict == policy.Ask && c.Caller != User {
+		return fmt.Errorf("the guards stop the check %s: %s", text.Quote(terms.Check), decision.Reason())
+	}
+	return nil
+}
+
+// takenIDs counts branches too, which may be all that is left of a task.
+func (c *Crew) takenIDs(ctx context.Context) (func() ([]string, error), error) {
+	branches, err := c.Repo.Query(ctx, "for-each-ref", "--format=%(refname:lstrip=3)", "refs/heads/"+branchPrefix)
+	return func() ([]string, error) {
+		tasks, err1 := c.Store.IDs()
+		own, err2 := c.ownBoard().IDs()
+		shared, err3 := c.Board().IDs()
+		return slices.Concat(strings.Fields(branches), tasks, own, shared), errors.Join(err1, err2, err3)
+	}, err
+}
+
+// NewCard numbers a card and writes it. Before another can be numbered, then is called with it.
+func (c *Crew) NewCard(ctx context.Context, card board.Card, then func(board.Card) error) error {
+	taken, err := c.takenIDs(ctx)
+	if err != nil {
+		return err
+	}
+	return c.Store.Locked(func() error {
+		ids, err := taken()
+		if err != nil {
+			return err
+		}
+		card.ID = board.NextID(card.Title, ids)
+		if card.Path, err = c.Board().Add(card); err != nil {
+			return err
+		}
+		return then(card)
+	})
+}
+
+// file gives a task its card and its id. The card may be committed, so it has neither secrets nor the files of the prompt.
+func (c *Crew) file(ctx context.Context, t *task.Task, asked, prompt string) error {
+	card := board.Card{
+		Title: t.Title, Body: secrets.Mask(strings.TrimSpace(asked)), DependsOn: t.DependsOn, Labels: t.Labels,
+		Kind: string(t.Kind), Check: secrets.MaskCommand(t.Check), Model: t.Model,
+	}
+	if t.Budget > 0 {
+		card.Budget = strconv.FormatFloat(t.Budget, 'f', -1, 64)
+	}
+	settings, err := c.Settings()
+	if err != nil {
+		return err
+	}
+	return c.NewCard(ctx, card, func(card board.Card) error { return c.enter(t, card, prompt, settings) })
+}
+
+// enter writes a task's run state for the first time, under the store's lock.
+func (c *Crew) enter(t *task.Task, card board.Card, prompt string, settings Settings) error {
+	t.ID, t.Card, t.Created = card.ID, card.Path, time.Now().UTC()
+	t.Branch, t.Worktree = branchPrefix+t.ID, c.worktreeOf(t.ID, settings)
+	if err := c.Store.Write(t.ID, task.Prompt, prompt); err != nil {
+		return err
+	}
+	if t.State != task.Proposed {
+		if err := board.Update(t.Card, board.InProgress, task.Owner); err != nil {
+			return err
+		}
+	}
+	return c.Store.Save(t)
+}

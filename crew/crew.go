@@ -1,0 +1,187 @@
+// Package crew hands tasks to background Copilot agents. It has the verbs that the terminal and MCP share.
+package crew
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gustlock/gustlock/crew/board"
+	"github.com/gustlock/gustlock/crew/task"
+	"github.com/gustlock/gustlock/crew/worker"
+	"github.com/gustlock/gustlock/extensions"
+	"github.com/gustlock/gustlock/internal/config"
+	"github.com/gustlock/gustlock/internal/detach"
+	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/git"
+	"github.com/gustlock/gustlock/internal/text"
+	"github.com/gustlock/gustlock/policy"
+)
+
+// Caller is who uses a verb. Only the user can widen what a task may do.
+type Caller int
+
+// The callers.
+const (
+	Client Caller = iota // a model, over MCP
+	User
+)
+
+// Crew is a repository's tasks, as one caller sees them from one of its checkouts.
+type Crew struct {
+	Repo   *git.Repo
+	Dir    string
+	Store  task.Store
+	Caller Caller
+}
+
+// Open finds the repository that holds dir.
+func Open(dir string, caller Caller) (*Crew, error) {
+	abs, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	abs = fspath.Real(filepath.ToSlash(abs))
+	repo := git.Find(abs)
+	if repo == nil || !fspath.IsDir(abs) {
+		return nil, fmt.Errorf("%s is not a folder of a git repository", text.Quote(abs))
+	}
+	return &Crew{Repo: repo, Dir: abs, Store: task.Store(filepath.Join(fspath.Real(repo.CommonDir), "crew")), Caller: caller}, nil
+}
+
+// Board is where new cards go.
+func (c *Crew) Board() board.Board {
+	if shared := c.Repo.Root + "/tasks/board"; fspath.IsDir(shared) && fspath.Within(fspath.Real(shared), c.Repo.Root) {
+		return board.Board(filepath.FromSlash(shared))
+	}
+	return c.ownBoard()
+}
+
+func (c *Crew) ownBoard() board.Board { return board.Board(c.Store.Path("board")) }
+
+// Cards lists the board, with the cards from before the repository had one.
+func (c *Crew) Cards() ([]board.Card, error) {
+	cards, err := c.ownBoard().Cards()
+	if c.Board() == c.ownBoard() || err != nil {
+		return cards, err
+	}
+	shared, err := c.Board().Cards()
+	return append(cards, shared...), err
+}
+
+// Guards is the policies that apply to workers, whether or not gustlock is installed.
+func Guards() policy.Set {
+	set, _ := extensions.All().Only("security-shield", "checkout-guard", "test-enforcer", "architecture-enforcer", "lint-on-edit")
+	return set
+}
+
+// Judge gives the verdict of the named guards on a call that crew itself would make in dir.
+func Judge(ctx context.Context, dir string, call policy.Call, guards ...string) policy.Decision {
+	set, _ := Guards().Only(guards...)
+	return set.Run(ctx, &policy.Event{Kind: policy.PreToolUse, Dir: dir, Session: "crew " + dir, Call: call})
+}
+
+var defaults = config.Crew{Parallel: 8, Budget: 500, Timeout: time.Hour}
+
+// Settings are the user's and, if its folder is trusted, the repository's.
+type Settings struct {
+	config.Crew
+	Trusted bool
+}
+
+// Settings fails on any mistake in the config, which might hide a limit.
+func (c *Crew) Settings() (Settings, error) {
+	env := Guards().Env(c.Repo.Root)
+	if len(env.Problems) > 0 {
+		return Settings{Crew: defaults}, fmt.Errorf("%s", env.Problems[0])
+	}
+	return Settings{defaults.Under(env.Crew), env.Trusted()}, nil
+}
+
+// worktreeOf puts a task's where Copilot's /worktree puts its own. Under .git, many tools would not see its files.
+func (c *Crew) worktreeOf(id string, settings Settings) string {
+	main := fspath.Real(c.Repo.Main())
+	folder := main + ".worktrees"
+	if settings.Worktrees != "" {
+		folder = fspath.Slashed(settings.Worktrees)
+		if rest, inHome := strings.CutPrefix(folder, "~/"); inHome {
+			folder = fspath.Join(fspath.Home(), rest)
+		}
+		folder = fspath.Join(main, folder) + "/" + filepath.Base(main) + ".worktrees"
+	}
+	return fspath.Real(folder) + "/crew-" + id
+}
+
+// Find resolves what a user calls a task to its id.
+func (c *Crew) Find(given string) (string, error) {
+	ids, err := c.Store.IDs()
+	if err != nil {
+		return "", err
+	}
+	id, err := board.Match(given, ids)
+	if errors.Is(err, board.ErrUnknown) {
+		if card, cardErr := c.FindCard(given); cardErr == nil {
+			return "", fmt.Errorf("%s is only a card on the board; the user can hand it over with: crew approve %[1]s", text.Printable(card.ID))
+		}
+	}
+	return id, err
+}
+
+// FindCard is [Crew.Find] for the board.
+func (c *Crew) FindCard(given string) (board.Card, error) {
+	cards, err := c.Cards()
+	if err != nil {
+		return board.Card{}, err
+	}
+	byID, ids := map[string]board.Card{}, []string{}
+	for _, card := range cards {
+		byID[card.ID], ids = card, append(ids, card.ID)
+	}
+	id, err := board.Match(given, ids)
+	return byID[id], err
+}
+
+// Tasks reads all tasks and, as after a crash or a reboot, starts the runner if there is work for it.
+func (c *Crew) Tasks() (task.Tasks, error) {
+	all, err := c.Store.All()
+	if err == nil && all.NeedRunner() {
+		err = c.ensureRunner()
+	}
+	return all, err
+}
+
+func (c *Crew) ensureRunner() error {
+	return c.Store.EnsureRunner(func() error {
+		self, err := os.Executable()
+		if err != nil {
+			return err
+		}
+		program, err := detach.Find(self, "")
+		if err != nil {
+			return err
+		}
+		return program.Start("-C", c.Repo.Main(), "runner")
+	})
+}
+
+// facts is a task as it stands after a verb.
+func (c *Crew) facts(id string) (task.Facts, error) {
+	all, err := c.Tasks()
+	if all[id] == nil {
+		return task.Facts{}, cmp.Or(err, fmt.Errorf("%w %s", board.ErrUnknown, id))
+	}
+	return all.Facts(id), err
+}
+
+// RefuseWorkers keeps a worker that may run any command from being its own user by accident.
+func RefuseWorkers() error {
+	if os.Getenv(worker.Marker) != "" {
+		return errors.New("a worker cannot do this; it has the tools handoff, send and propose")
+	}
+	return nil
+}

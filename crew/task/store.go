@@ -1,0 +1,171 @@
+package task
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/gustlock/gustlock/crew/board"
+	"github.com/gustlock/gustlock/internal/atomicfile"
+)
+
+// format is the version of a task's file.
+const format = 1
+
+// Store is the folder of a repository's run state.
+type Store string
+
+// Path names something in the store.
+func (s Store) Path(names ...string) string {
+	return filepath.Join(append([]string{string(s)}, names...)...)
+}
+
+func (s Store) file(id string) string { return s.Path("tasks", id+".json") }
+
+func (s Store) make() error {
+	return errors.Join(os.MkdirAll(s.Path("tasks"), 0o700), os.MkdirAll(s.Path("texts"), 0o700))
+}
+
+// Locked runs work while nobody else changes a task or a card. The system frees the lock if the process dies.
+func (s Store) Locked(work func() error) error { return s.locked("tasks.lock", work) }
+
+func (s Store) locked(name string, work func() error) error {
+	if err := s.make(); err != nil {
+		return err
+	}
+	lock := flock.New(s.Path(name))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	return work()
+}
+
+// IDs lists the tasks without reading them.
+func (s Store) IDs() (ids []string, err error) {
+	entries, err := os.ReadDir(s.Path("tasks"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if id, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
+
+// Load reads one task. It needs no lock.
+func (s Store) Load(id string) (*Task, error) {
+	content, err := os.ReadFile(s.file(id))
+	if err != nil {
+		return nil, err
+	}
+	t := new(Task)
+	if err = json.Unmarshal(content, t); t.Format > format {
+		return nil, fmt.Errorf("%s was written by a newer crew", s.file(id))
+	}
+	if err == nil && t.ID != id {
+		err = errors.New("it is not this task's")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is damaged: %w", s.file(id), err)
+	}
+	return t, nil
+}
+
+// All reads every task. One that cannot be read shows as failed, and holds up no other.
+func (s Store) All() (Tasks, error) {
+	ids, err := s.IDs()
+	all := make(Tasks, len(ids))
+	for _, id := range ids {
+		s.reload(all, id)
+	}
+	return all, err
+}
+
+func (s Store) reload(all Tasks, id string) {
+	switch t, err := s.Load(id); {
+	case errors.Is(err, fs.ErrNotExist):
+		delete(all, id)
+	case err != nil:
+		all[id] = &Task{Facts: Facts{ID: id, State: Failed, Reason: err.Error()}, Progress: Progress{Reported: true}}
+	default:
+		all[id] = t
+	}
+}
+
+// Save writes a task, for a caller within [Store.Locked].
+func (s Store) Save(t *Task) error {
+	t.Format, t.Updated = format, time.Now().UTC()
+	content, err := json.Marshal(t)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(s.file(t.ID), content, 0o600)
+}
+
+// Update changes a task, and the status on its card. If change fails, nothing is written.
+func (s Store) Update(id string, change func(*Task) error) (t *Task, err error) {
+	err = s.Locked(func() error {
+		if t, err = s.Load(id); err != nil {
+			return err
+		}
+		before := cardStatus(t.State)
+		if err := change(t); err != nil {
+			return err
+		}
+		if status := cardStatus(t.State); status != before { // First, so that whoever waits for the task finds its card up to date.
+			if err := board.Update(t.Card, status, Owner); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				s.Log(id, Event, "Its card was not updated: "+err.Error())
+			}
+		}
+		return s.Save(t)
+	})
+	return t, err
+}
+
+// Owner stands on the card of a task that was handed over.
+const Owner = "crew"
+
+func cardStatus(state State) string {
+	switch {
+	case state == Proposed:
+		return board.Pending
+	case state.IsLive():
+		return board.InProgress
+	case state == Done:
+		return board.Done
+	}
+	return board.Blocked
+}
+
+// Text is a long text of a task, kept apart so that a list need not read it.
+type Text string
+
+// The texts.
+const (
+	Prompt Text = "prompt"
+	Report Text = "report" // the worker's last reply
+)
+
+// Read returns "" if there is no such text.
+func (s Store) Read(id string, which Text) (string, error) {
+	content, err := os.ReadFile(s.Path("texts", id+"."+string(which)+".md"))
+	if errors.Is(err, fs.ErrNotExist) && which != Prompt {
+		return "", nil
+	}
+	return string(content), err
+}
+
+// Write replaces a text.
+func (s Store) Write(id string, which Text, content string) error {
+	return atomicfile.Write(s.Path("texts", id+"."+string(which)+".md"), []byte(content), 0o600)
+}

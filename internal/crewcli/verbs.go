@@ -1,0 +1,266 @@
+package crewcli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gustlock/gustlock/crew"
+	"github.com/gustlock/gustlock/crew/task"
+	"github.com/gustlock/gustlock/internal/command"
+	"github.com/gustlock/gustlock/internal/config"
+	"github.com/gustlock/gustlock/internal/jsontext"
+	"github.com/gustlock/gustlock/internal/text"
+)
+
+type grantFlags struct {
+	Check    string   `placeholder:"CMD" help:"The task is done only when this passes, at the top of its worktree."`
+	Model    string   `placeholder:"M" help:"The model. The default is Copilot's."`
+	Budget   string   `placeholder:"CREDITS" help:"Stop after so many AI credits. The default is 500."`
+	Timeout  string   `placeholder:"TIME" help:"Stop after so much working time. The default is 1h."`
+	Allow    []string `placeholder:"CMD" sep:"none" help:"Let the worker run commands that start with this. May be repeated."`
+	AllowAll bool     `help:"Let the worker do anything that the guards pass."`
+}
+
+func (f grantFlags) grant() (grant crew.Grant, err error) {
+	grant = crew.Grant{Check: f.Check, Model: f.Model, Allow: f.Allow, AllowAll: f.AllowAll}
+	if f.Budget != "" {
+		grant.Budget, err = config.ParseBudget(f.Budget)
+	}
+	if f.Timeout != "" && err == nil {
+		grant.Timeout, err = config.ParseTimeout(f.Timeout)
+	}
+	if err != nil {
+		return grant, command.Misuse(err)
+	}
+	return grant, nil
+}
+
+// textOf reads standard input for "-".
+func (a *app) textOf(given string) (string, error) {
+	if given != "-" {
+		return given, nil
+	}
+	content, err := io.ReadAll(io.LimitReader(a.Stdin, 2*crew.MaxText))
+	return strings.ReplaceAll(strings.TrimPrefix(string(content), jsontext.BOM), "\r\n", "\n"), err
+}
+
+type addCommand struct {
+	Prompt string   `arg:"" help:"What to do, or - to read that from standard input. The first line is the title."`
+	After  []string `placeholder:"ID" help:"Wait for this task, and start from its result. May be repeated."`
+	Scout  bool     `help:"Change nothing, and leave a report."`
+	File   []string `placeholder:"PATH" sep:"none" help:"Add this file's text to the prompt. May be repeated."`
+	Label  []string `placeholder:"WORD" help:"A label for its card. May be repeated."`
+	grantFlags
+}
+
+func (*addCommand) Help() string {
+	return "The task starts from the commit that is checked out.\n\n" +
+		example(`crew add "Make the parser accept trailing commas" --check "go test ./..."`, `crew add "Where is the retry limit set?" --scout`)
+}
+
+func (v *addCommand) Run(ctx context.Context, a *app) (err error) {
+	order := crew.Order{Scout: v.Scout, DependsOn: v.After, Labels: v.Label}
+	for _, path := range v.File {
+		order.Files = append(order.Files, crew.File{Path: path})
+	}
+	if order.Grant, err = v.grant(); err != nil {
+		return err
+	}
+	if order.Prompt, err = a.textOf(v.Prompt); err != nil {
+		return err
+	}
+	c, err := a.openToChange()
+	if err != nil {
+		return err
+	}
+	facts, err := c.Add(ctx, order)
+	switch {
+	case facts.ID == "":
+		return err
+	case a.JSON:
+		return errors.Join(err, a.PrintJSON(facts))
+	}
+	fmt.Fprintln(a.Stdout, facts.ID)
+	if names := c.Uncommitted(ctx); len(names) > 0 {
+		a.Warnf("it starts from the last commit, without your changes to %s", text.ListUpTo(names, 3))
+	}
+	return err
+}
+
+// The exit codes of wait, beside 0 for done and 2 for a mistake on the command line.
+const (
+	exitNotDone  = 1
+	exitNeedsYou = 3
+	exitTimedOut = 4
+)
+
+type waitCommand struct {
+	IDs     []string      `arg:"" optional:"" name:"id" help:"The default is all that are under way, and those whose end no wait has told of."`
+	All     bool          `help:"Go on until all are done, unless one fails or has a question."`
+	Timeout time.Duration `placeholder:"TIME" help:"Give up after this long."`
+}
+
+func (*waitCommand) Help() string {
+	return "The exit code is 0 for done; 1 for failed, stuck or cancelled; 3 if a task needs an answer or an approval; 4 after the timeout.\n\n" +
+		example("crew wait --all")
+}
+
+func (v *waitCommand) Run(ctx context.Context, a *app) error {
+	c, err := a.open()
+	if err != nil {
+		return err
+	}
+	if v.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, v.Timeout)
+		defer cancel()
+	}
+	news, err := c.Wait(ctx, v.IDs, v.All)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		a.exitCode = exitTimedOut
+		a.Warnf("still under way after %v", v.Timeout)
+	case err != nil:
+		return err
+	case len(news) == 0:
+		a.Warnf("no task is under way")
+	case slices.ContainsFunc(news, func(n crew.News) bool { return n.State != task.Done && !n.NeedsSomebody }):
+		a.exitCode = exitNotDone
+	case slices.ContainsFunc(news, func(n crew.News) bool { return n.NeedsSomebody }):
+		a.exitCode = exitNeedsYou
+	}
+	if a.JSON {
+		return a.PrintJSON(append([]crew.News{}, news...))
+	}
+	for _, n := range news {
+		a.printStanding(n.Facts)
+		a.printIndented(n.Report)
+	}
+	return nil
+}
+
+type sendCommand struct {
+	ID   string `arg:""`
+	Text string `arg:"" help:"The answer or the message, or - to read it from standard input."`
+}
+
+func (*sendCommand) Help() string {
+	return "To a request for permission, answer yes, always (for this task), or anything else to refuse. A working task reads a message when its turn ends. " +
+		"One that has ended goes on with it, with its budget and time renewed.\n\n" + example(`crew send 3 "Cover the empty list too"`)
+}
+
+func (v *sendCommand) Run(a *app) error {
+	c, err := a.openToChange()
+	if err != nil {
+		return err
+	}
+	said, err := a.textOf(v.Text)
+	if err != nil {
+		return err
+	}
+	return a.printOne(c.Send(v.ID, said))
+}
+
+type approveCommand struct {
+	IDs []string `arg:"" name:"id" help:"Cards, proposed tasks, or tasks that ask for a permission."`
+	Yes bool     `short:"y" help:"Do not ask for confirmation in a terminal."`
+	grantFlags
+}
+
+func (*approveCommand) Help() string {
+	return "A card runs with the check, model and budget that it names, so read it first.\n\n" + example(`crew approve 4 5 --check "npm test"`)
+}
+
+func (v *approveCommand) Run(ctx context.Context, a *app) error {
+	grant, err := v.grant()
+	if err != nil {
+		return err
+	}
+	c, err := a.openToChange()
+	if err != nil {
+		return err
+	}
+	var confirm func(task.Facts) bool
+	if ask := a.Confirmer(); ask != nil && !v.Yes && !a.JSON {
+		confirm = func(facts task.Facts) bool {
+			fmt.Fprintf(a.Stdout, "%s: %s\n", text.Printable(facts.ID), text.Printable(facts.Title))
+			a.printTerms(facts)
+			return ask("Hand it over?")
+		}
+	}
+	approved, err := c.Approve(ctx, v.IDs, grant, confirm)
+	if a.JSON && err == nil {
+		return a.PrintJSON(approved)
+	}
+	for _, facts := range approved {
+		if a.printStanding(facts); confirm == nil && facts.Start == "" {
+			a.printTerms(facts)
+		}
+	}
+	return err
+}
+
+type cancelCommand struct {
+	IDs []string `arg:"" name:"id"`
+}
+
+func (*cancelCommand) Help() string { return example("crew cancel 3") }
+
+func (v *cancelCommand) Run(ctx context.Context, a *app) error {
+	c, err := a.openToChange()
+	if err != nil {
+		return err
+	}
+	cancelled, err := c.Cancel(ctx, v.IDs)
+	if a.JSON && len(cancelled) > 0 {
+		return errors.Join(err, a.PrintJSON(cancelled))
+	}
+	for _, facts := range cancelled {
+		a.printStanding(facts)
+	}
+	return err
+}
+
+type finishCommand struct {
+	ID    string `arg:""`
+	Merge bool   `xor:"delivery" help:"Merge its branch into the one that is checked out here."`
+	PR    bool   `xor:"delivery" name:"pr" help:"Push its branch, and open a pull request with gh."`
+}
+
+func (*finishCommand) Help() string {
+	return "It refuses a worktree with uncommitted work, and keeps a branch that is not merged.\n\n" + example("crew finish 3 --merge")
+}
+
+func (v *finishCommand) Run(ctx context.Context, a *app) error {
+	c, err := a.openToChange()
+	if err != nil {
+		return err
+	}
+	delivery := crew.Keep
+	if v.Merge {
+		delivery = crew.Merge
+	} else if v.PR {
+		delivery = crew.PullRequest
+	}
+	outcome, err := c.Finish(ctx, v.ID, delivery)
+	switch {
+	case err != nil:
+		return err
+	case a.JSON:
+		return a.PrintJSON(outcome)
+	case outcome.MergedInto != "":
+		a.printf("%s is merged into %s, and finished.", outcome.ID, outcome.MergedInto)
+	case outcome.BranchKept:
+		a.printf("%s is finished. Its work stays on the branch %s.", outcome.ID, outcome.Branch)
+	default:
+		a.printf("%s is finished.", outcome.ID)
+	}
+	a.printIndented(outcome.PullRequest)
+	a.printLeftOut(outcome.Facts)
+	return nil
+}
