@@ -123,7 +123,7 @@ func (c *Crew) handOver(ctx context.Context, t *task.Task, grant Grant) error {
 		Check:  cmp.Or(strings.TrimSpace(grant.Check), t.Check),
 		Model:  cmp.Or(grant.Model, t.Model, os.Getenv("COPILOT_MODEL")),
 		Budget: cmp.Or(grant.Budget, t.Budget, settings.Budget), Seconds: cmp.Or(grant.Timeout, settings.Timeout).Seconds(),
-		Allow: slices.Concat(settings.Allow, grant.Allow), AllowAll: grant.AllowAll, Trusted: settings.Trusted,
+		Allow: slices.Concat(settings.Allow, grant.Allow), AllowAll: grant.AllowAll, Trusted: settings.Trusted, Provider: worker.Provider(),
 	}
 	if err := c.checkTerms(ctx, t.Terms, settings); err != nil {
 		return err

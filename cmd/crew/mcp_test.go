@@ -17,7 +17,9 @@ import (
 
 func (u *user) lead(prompt string) {
 	u.t.Helper()
-	u.Write("~/.copilot/mcp-config.json", `{"mcpServers":{"crew":{"type":"local","command":"crew","args":["mcp"],"tools":["*"]}}}`)
+	// Copilot hides its provider's variables from servers.
+	u.Write("~/.copilot/mcp-config.json", `{"mcpServers":{"crew":{"type":"local","command":"crew","args":["mcp"],"tools":["*"],`+
+		`"env":{"COPILOT_OFFLINE":"true","COPILOT_CLI_PATH":`+strconv.Quote(copilottest.Path(u.t))+`,"COPILOT_PROVIDER_BASE_URL":"`+u.url+`/v1"}}}}`)
 	cmd := copilottest.Session{Home: u.Home, Env: u.env}.Command(copilottest.Path(u.t), u.url, "-p", prompt)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		u.t.Fatalf("%v: %s", err, out)

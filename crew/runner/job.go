@@ -123,6 +123,12 @@ func (j *job) work(ctx context.Context, t *task.Task) (err error) {
 	if t.Progress.Crashes > maxCrashes {
 		return fmt.Errorf("Copilot or the runner ended %d times in one round", t.Progress.Crashes)
 	}
+	if t.Provider != "" && t.Provider != worker.Provider() { // The code would go to another company.
+		return fmt.Errorf("it is for the model provider %s, which the runner was not started with. Once crew is idle, set COPILOT_PROVIDER_BASE_URL and run: crew send %s continue", t.Provider, t.ID)
+	}
+	if t.Progress.Outbox != "" {
+		killStragglers(t.Worktree)
+	}
 	if t, err = j.prepare(t); err != nil {
 		return err
 	}

@@ -86,7 +86,8 @@ func (f Facts) LeftOutFolder() string { return f.Worktree + ".left-out" }
 type Terms struct {
 	Check    string   `json:"check,omitempty"`
 	Model    string   `json:"model,omitempty"`
-	Budget   float64  `json:"budget"` // in AI credits
+	Provider string   `json:"provider,omitempty"` // the host of the user's own, if there is one
+	Budget   float64  `json:"budget"`             // in AI credits
 	Seconds  float64  `json:"timeout_seconds"`
 	Allow    []string `json:"allow,omitempty"`
 	AllowAll bool     `json:"allow_all,omitempty"`

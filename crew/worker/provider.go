@@ -1,12 +1,22 @@
 package worker
 
 import (
+	"net/url"
 	"os"
 	"strconv"
 	"strings"
 
 	copilot "github.com/github/copilot-sdk/go"
 )
+
+// Provider names the user's own model provider, without any password, or is "" for GitHub.
+func Provider() string {
+	address, err := url.Parse(os.Getenv("COPILOT_PROVIDER_BASE_URL"))
+	if err != nil {
+		return "(invalid)"
+	}
+	return address.Host
+}
 
 // provider is the user's own model provider, or nil. Copilot CLI 1.0.102 reads these variables only for sessions that it starts itself.
 func provider() *copilot.ProviderConfig {

@@ -74,13 +74,18 @@ func (h *host) Stop() {
 
 // explain tells the end of the process from the failure of one request.
 func (h *host) explain(client *copilot.Client, err error) error {
-	if err == nil {
-		return nil
+	if err == nil || h.isAlive(client) {
+		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	return fmt.Errorf("%w: %w", ErrGone, err)
+}
+
+// isAlive gives up a process that has died or hangs, so that the next session starts another.
+func (h *host) isAlive(client *copilot.Client) bool {
+	ctx, cancel := context.WithTimeout(context.Background(), 4*patience)
 	defer cancel()
 	if _, silence := client.Ping(ctx, ""); silence == nil {
-		return err
+		return true
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -88,7 +93,7 @@ func (h *host) explain(client *copilot.Client, err error) error {
 		client.ForceStop()
 		h.client = nil
 	}
-	return fmt.Errorf("%w: %w", ErrGone, err)
+	return false
 }
 
 type session struct {
@@ -164,6 +169,19 @@ func (s *session) Heard(ctx context.Context) (messages []string, err error) {
 func (s *session) Turn(ctx context.Context, message string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, 365*24*time.Hour) // Without a deadline the SDK sets one of a minute.
 	defer cancel()
+	ctx, gone := context.WithCancelCause(ctx)
+	defer gone(nil)
+	go func() { // The SDK would wait for ever on a process that has died.
+		for ctx.Err() == nil {
+			select {
+			case <-ctx.Done():
+			case <-time.After(2 * time.Second):
+				if !s.host.isAlive(s.client) {
+					gone(ErrGone)
+				}
+			}
+		}
+	}()
 	s.rateLimited.Store(false)
 	event, err := s.sdk.SendAndWait(ctx, copilot.MessageOptions{Prompt: message})
 	switch {
@@ -171,6 +189,8 @@ func (s *session) Turn(ctx context.Context, message string) (string, error) {
 		return "", context.Cause(ctx)
 	case err != nil && s.rateLimited.Load():
 		return "", errors.Join(ErrRateLimited, err)
+	case err != nil && strings.Contains(err.Error(), "No GitHub OAuth token"):
+		return "", errors.New("Copilot is not signed in, and the runner has no COPILOT_PROVIDER_BASE_URL. Run copilot login, or see docs/crew.md on providers")
 	case err != nil || event == nil:
 		return "", s.host.explain(s.client, err)
 	}

@@ -96,15 +96,23 @@ func (*mcpCommand) Run(ctx context.Context, a *app) error {
 	return mcpserver.Serve(ctx, a.Dir, command.Version())
 }
 
-type runnerCommand struct{}
+type runnerCommand struct {
+	Detach bool `help:"Start it, and return."`
+}
 
 func (*runnerCommand) Help() string {
 	return "The other verbs start this.\n\n" + example("crew runner")
 }
 
-func (*runnerCommand) Run(ctx context.Context, a *app) error {
+func (v *runnerCommand) Run(ctx context.Context, a *app) error {
 	c, err := a.open()
 	if err != nil {
+		return err
+	}
+	if v.Detach {
+		return c.StartRunner()
+	}
+	if err := os.MkdirAll(string(c.Store), 0o700); err != nil {
 		return err
 	}
 	log, err := os.OpenFile(c.Store.RunnerLog(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
