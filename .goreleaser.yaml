@@ -19,6 +19,7 @@ builds:
   - { <<: *program, id: gustlock-history, binary: gustlock-history, main: ./cmd/gustlock-history }
   - { <<: *program, id: skillspec, binary: skillspec, main: ./cmd/skillspec }
   - { <<: *program, id: curator, binary: curator, main: ./cmd/curator }
+  - { <<: *program, id: crew, binary: crew, main: ./cmd/crew }
 
 archives:
   - name_template: "gustlock_{{ .Version }}_{{ .Os }}_{{ .Arch }}"

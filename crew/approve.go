@@ -13,7 +13,7 @@ import (
 	"github.com/gustlock/gustlock/internal/text"
 )
 
-var errUserOnly = errors.New("only the user can do this, in a terminal")
+var errUserOnly = errors.New("only the user can do this, in a terminal outside Copilot (one without " + AgentVariable + ")")
 
 // approval is a card or a proposed task, with its terms, before anything is written.
 type approval struct {

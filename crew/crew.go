@@ -28,9 +28,12 @@ type Caller int
 
 // The callers.
 const (
-	Client Caller = iota // a model, over MCP
+	Client Caller = iota // a model, over MCP or in its shell
 	User
 )
+
+// AgentVariable is set by Copilot for the commands of an agent.
+const AgentVariable = "COPILOT_AGENT_SESSION_ID"
 
 // Crew is a repository's tasks, as one caller sees them from one of its checkouts.
 type Crew struct {

@@ -37,6 +37,17 @@ func TestTheRealCLISpawnsATaskAndWaitsForIt(t *testing.T) {
 	u.awaitFile("~/app.worktrees/crew-002-outlive-me/b.txt") // No command of ours has woken it.
 }
 
+func TestAnAgentsShellIsNotTheTerminal(t *testing.T) {
+	lead := script(bash("crew approve 1"), bash("crew add x --allow-all"), bash("crew add x --check true"), bash("crew board"))
+	u := newUser(t, copilottest.Models{"lead": lead})
+	u.want(0, words("board", "new", "Tidy"))
+	u.lead("lead the crew")
+	for step, text := range []string{"only the user can do this", "only the user can allow", "not among the commands", "## pending"} {
+		wantText(t, lead.Result(step), text)
+	}
+	u.want(0, words("list"), "There are no tasks")
+}
+
 type client struct {
 	*mcp.ClientSession
 	t *testing.T

@@ -59,7 +59,7 @@ func TestArchive(t *testing.T) {
 	t.Run("install", func(t *testing.T) {
 		t.Parallel()
 		h := unpack(t)
-		for _, name := range []string{"gustlock", "gustlock-history", "skillspec", "curator"} {
+		for _, name := range []string{"gustlock", "gustlock-history", "skillspec", "curator", "crew"} {
 			wantText(t, mustRun(t, h.Command(h.Path(unpacked+name), "--version")), " "+version+"\n")
 		}
 		wantText(t, h.Read(unpacked+"LICENSE"), "MIT")

@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	programs     = []string{"gustlock", "skillspec", "curator"}
+	programs     = []string{"gustlock", "skillspec", "curator", "crew"}
 	fenced       = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```")
 	inlineCode   = regexp.MustCompile("`([^`\n]+)`")
 	listedInHelp = regexp.MustCompile(`(?m)^  ([a-z]+) `)

@@ -162,7 +162,7 @@ func TestGoInstall(t *testing.T) {
 	cmd.Env = append(cmd.Env, "GOMODCACHE="+modules, "GOPRIVATE="+owner, "GOSUMDB=off", "GIT_ALLOW_PROTOCOL=file", "CGO_ENABLED=0")
 	mustRun(t, cmd)
 
-	for _, name := range []string{"gustlock", "gustlock-history", "skillspec", "curator"} {
+	for _, name := range []string{"gustlock", "gustlock-history", "skillspec", "curator", "crew"} {
 		wantText(t, mustRun(t, s.Command(s.Path("~/go/bin/"+name), "--version")), "v0.0.1")
 	}
 	wantText(t, mustRun(t, s.Command(s.Path("~/go/bin/gustlock"), "install")), "bin/gustlock-history")

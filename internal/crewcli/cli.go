@@ -71,7 +71,11 @@ func example(lines ...string) string {
 }
 
 func (a *app) open() (*crew.Crew, error) {
-	c, err := crew.Open(a.Dir, crew.User)
+	caller := crew.User
+	if os.Getenv(crew.AgentVariable) != "" {
+		caller = crew.Client
+	}
+	c, err := crew.Open(a.Dir, caller)
 	if err != nil {
 		return nil, command.Misuse(err)
 	}
