@@ -57,7 +57,7 @@ func main() {
 		{"hooks", b.hooks}, {"peer", b.againstPeer}, {"large", b.largeInputs}, {"checkouts", b.checkouts},
 		{"lint", b.lint}, {"architecture", b.architecture}, {"commands", b.commands}, {"extension", b.extension},
 		{"capture", b.captureHook}, {"history", b.history}, {"history-large", b.largeHistory}, {"skillspec", b.skillspec},
-		{"curator", b.curator}, {"events", b.events}, {"soak", b.soak}, {"steps", b.steps},
+		{"curator", b.curator}, {"events", b.events}, {"soak", b.soak}, {"steps", b.steps}, {"crew", b.crew},
 	}
 	for _, part := range parts {
 		if len(os.Args) == 1 || slices.Contains(os.Args[1:], part.name) {
