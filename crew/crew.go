@@ -2,7 +2,6 @@
 package crew
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -178,11 +177,14 @@ func (c *Crew) StartRunner(flags ...string) error {
 
 // facts is a task as it stands after a verb.
 func (c *Crew) facts(id string) (task.Facts, error) {
-	all, err := c.Tasks()
+	all := c.Store.WithAwaited(id)
 	if all[id] == nil {
-		return task.Facts{}, cmp.Or(err, fmt.Errorf("%w %s", board.ErrUnknown, id))
+		return task.Facts{}, fmt.Errorf("%w %s", board.ErrUnknown, id)
 	}
-	return all.Facts(id), err
+	if all.NeedRunner() {
+		return all.Facts(id), c.ensureRunner()
+	}
+	return all.Facts(id), nil
 }
 
 // RefuseWorkers keeps a worker that may run any command from being its own user by accident.

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
 	"github.com/gustlock/gustlock/crew/task"
 	"github.com/gustlock/gustlock/internal/copilottest"
@@ -64,7 +63,7 @@ func (u *user) connect() client {
 }
 
 // call wants the texts in the result, which starts with "error: " if it is one.
-func (c client) call(name, arguments string, texts ...string) gjson.Result {
+func (c client) call(name, arguments string, texts ...string) {
 	c.t.Helper()
 	result, err := c.CallTool(c.t.Context(), &mcp.CallToolParams{Name: name, Arguments: json.RawMessage(arguments)})
 	if err != nil {
@@ -77,7 +76,6 @@ func (c client) call(name, arguments string, texts ...string) gjson.Result {
 	if wantText(c.t, said, texts...); result.IsError && (len(texts) == 0 || !strings.HasPrefix(texts[0], "error")) {
 		c.t.Fatalf("%s: %s", name, said)
 	}
-	return gjson.Parse(said)
 }
 
 func (c client) read(uri string) string {

@@ -66,20 +66,25 @@ func (b Board) IDs() ([]string, error) {
 	return ids, err
 }
 
-// Cards returns all cards in the order of their numbers. One that cannot be read has a Problem.
+// Cards returns all cards in the order of their numbers.
 func (b Board) Cards() ([]Card, error) {
 	paths, err := b.paths()
 	cards := []Card{}
-	for id, path := range paths {
-		content, err := smallfile.Read(path)
-		card := parse(id, path, content)
-		if err != nil {
-			card.Problem = err.Error()
-		}
-		cards = append(cards, card)
+	for _, path := range paths {
+		cards = append(cards, Read(path))
 	}
 	slices.SortFunc(cards, func(a, b Card) int { return Compare(a.ID, b.ID) })
 	return cards, err
+}
+
+// Read gives a card that cannot be read a Problem.
+func Read(path string) Card {
+	content, err := smallfile.Read(path)
+	card := parse(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), path, content)
+	if err != nil {
+		card.Problem = err.Error()
+	}
+	return card
 }
 
 // Number is what an id starts with, or 0.

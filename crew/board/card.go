@@ -66,6 +66,9 @@ func fields(content string, head document.Frontmatter) (found []field) {
 // value is the field as YAML reads it, if it can, and as it is written.
 func (f field) value(content string) (node *document.Node, written string) {
 	_, written, _ = strings.Cut(content[f.start:f.end], ":")
+	if bare := strings.TrimSpace(written); bare == "[]" || strings.Trim(bare, "abcdefghijklmnopqrstuvwxyz0123456789_-./ ") == "" && bare != "null" {
+		return nil, bare // Most values, and YAML takes 20 µs for each.
+	}
 	if root, err := document.ParseYAML("value: " + written + "\n"); err == nil {
 		node = root.Get("value")
 	}
@@ -82,16 +85,19 @@ func scalar(node *document.Node, written string) string {
 }
 
 func list(node *document.Node, written string) (items []string) {
+	var given []string
 	for _, item := range node.Items() {
-		items = append(items, item.Text())
+		given = append(given, item.Text())
 	}
 	if node.Kind() != document.List {
-		items = strings.Split(strings.Trim(scalar(node, written), "[]"), ",")
+		given = strings.Split(strings.Trim(scalar(node, written), "[]"), ",")
 	}
-	for i := range items {
-		items[i] = strings.TrimSpace(items[i])
+	for _, item := range given {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
 	}
-	return slices.DeleteFunc(items, func(item string) bool { return item == "" })
+	return items
 }
 
 func parse(id, path, content string) Card {

@@ -38,22 +38,19 @@ var gitTools = []fileTool{
 	{names: "add rm mv restore", edits: true, unless: "-e --edit --help"},
 }
 
-const (
-	findActions text.Words = "-exec -execdir -ok -okdir -delete -fprint -fprint0 -fprintf -fls -L -follow -files0-from"
-	digits                 = "0123456789"
-)
+const findActions text.Words = "-exec -execdir -ok -okdir -delete -fprint -fprint0 -fprintf -fls -L -follow -files0-from"
 
 func cleaned(dir string) string { return path.Clean(fspath.FromOS(dir)) }
 
 // toolOf also returns the arguments that may be paths.
 func toolOf(words []string) (tool fileTool, args []string, known bool) {
 	table, name, args := fileTools, words[0], words[1:]
-	switch {
-	case name == "find":
+	switch name {
+	case "find":
 		return tool, args, !slices.ContainsFunc(args, findActions.Has)
-	case name == "sed": // Only as in "sed -n 10,20p FILE": its programs can write and run.
-		return tool, args, len(args) > 1 && args[0] == "-n" && strings.Trim(args[1], digits+",$") == "p" && !slices.ContainsFunc(args[2:], isOption)
-	case name == "git":
+	case "sed": // Only as in "sed -n 10,20p FILE": its programs can write and run.
+		return tool, args, len(args) > 1 && args[0] == "-n" && strings.Trim(args[1], "0123456789,$") == "p" && !slices.ContainsFunc(args[2:], isOption)
+	case "git":
 		if len(args) > 0 && args[0] == "--no-pager" {
 			args = args[1:]
 		}

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -64,12 +66,21 @@ func (s Store) IDs() (ids []string, err error) {
 
 // Load reads one task. It needs no lock.
 func (s Store) Load(id string) (*Task, error) {
-	content, err := os.ReadFile(s.file(id))
+	return s.load(id, new(bytes.Buffer))
+}
+
+func (s Store) load(id string, content *bytes.Buffer) (*Task, error) {
+	file, err := os.OpenFile(s.file(id), os.O_RDONLY|syscall.O_NONBLOCK, 0) // The flag spares four system calls, which counts in a long list.
 	if err != nil {
 		return nil, err
 	}
+	content.Reset()
+	_, err = content.ReadFrom(file)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return nil, err
+	}
 	t := new(Task)
-	if err = json.Unmarshal(content, t); t.Format > format {
+	if err = json.Unmarshal(content.Bytes(), t); t.Format > format {
 		return nil, fmt.Errorf("%s was written by a newer crew", s.file(id))
 	}
 	if err == nil && t.ID != id {
@@ -84,15 +95,28 @@ func (s Store) Load(id string) (*Task, error) {
 // All reads every task. One that cannot be read shows as failed, and holds up no other.
 func (s Store) All() (Tasks, error) {
 	ids, err := s.IDs()
-	all := make(Tasks, len(ids))
+	all, buffer := make(Tasks, len(ids)), new(bytes.Buffer)
 	for _, id := range ids {
-		s.reload(all, id)
+		s.reload(all, id, buffer)
 	}
 	return all, err
 }
 
-func (s Store) reload(all Tasks, id string) {
-	switch t, err := s.Load(id); {
+// WithAwaited reads one task, and those that it waits for at any remove.
+func (s Store) WithAwaited(id string) Tasks {
+	all, buffer := Tasks{}, new(bytes.Buffer)
+	for ids := []string{id}; len(ids) > 0; ids = ids[1:] {
+		if all[ids[0]] == nil {
+			if s.reload(all, ids[0], buffer); all[ids[0]] != nil {
+				ids = append(ids, all.Awaited(all[ids[0]])...)
+			}
+		}
+	}
+	return all
+}
+
+func (s Store) reload(all Tasks, id string, buffer *bytes.Buffer) {
+	switch t, err := s.load(id, buffer); {
 	case errors.Is(err, fs.ErrNotExist):
 		delete(all, id)
 	case err != nil:

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -54,12 +55,15 @@ func (s Store) awaitChange(ctx context.Context, watcher *fsnotify.Watcher, alarm
 			return all, context.Cause(ctx)
 		case <-alarm:
 			return all, nil
-		case <-watcher.Errors: // Events were lost.
+		case err := <-watcher.Errors:
+			if !errors.Is(err, fsnotify.ErrEventOverflow) {
+				return nil, err
+			}
 			return s.All()
 		case event := <-watcher.Events:
 			name := filepath.Base(event.Name)
 			if id, ok := strings.CutSuffix(name, ".json"); ok {
-				s.reload(all, id)
+				s.reload(all, id, new(bytes.Buffer))
 			} else if !strings.HasSuffix(name, ".jsonl") {
 				continue
 			}

@@ -33,7 +33,7 @@ func (b *bench) crew() {
 
 func (b *bench) crewCommand(cli, url string, args ...string) *exec.Cmd {
 	cmd := b.Command(b.program("crew"), args...)
-	cmd.Env = append(copilottest.Session{Home: b.Home}.Command(cli, url).Env, "COPILOT_CLI_PATH="+cli)
+	cmd.Env = copilottest.Session{Home: b.Home, Env: []string{"COPILOT_CLI_PATH=" + cli}}.Command(cli, url).Env
 	return cmd
 }
 

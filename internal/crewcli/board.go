@@ -16,7 +16,6 @@ import (
 	"github.com/gustlock/gustlock/internal/atomicfile"
 	"github.com/gustlock/gustlock/internal/command"
 	"github.com/gustlock/gustlock/internal/fspath"
-	"github.com/gustlock/gustlock/internal/smallfile"
 	"github.com/gustlock/gustlock/internal/text"
 )
 
@@ -95,14 +94,12 @@ func (*statusCommand) Run(a *app) error {
 	return nil
 }
 
-func (a *app) printCard(c *crew.Crew, id string, line func(board.Card) string) error {
-	card, err := c.FindCard(id)
-	if err == nil && a.JSON {
-		return a.PrintJSON(card)
-	} else if err == nil {
-		a.printf("%s", line(card))
+func (a *app) printCard(path, line string) error {
+	if a.JSON {
+		return a.PrintJSON(board.Read(path))
 	}
-	return err
+	a.printf("%s", line)
+	return nil
 }
 
 type newCommand struct {
@@ -120,11 +117,11 @@ func (v *newCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	var id string
-	if err := c.NewCard(ctx, board.Card{Title: title}, func(card board.Card) error { id = card.ID; return nil }); err != nil {
+	var path string
+	if err := c.NewCard(ctx, board.Card{Title: title}, func(card board.Card) error { path = card.Path; return nil }); err != nil {
 		return err
 	}
-	return a.printCard(c, id, func(card board.Card) string { return card.Path })
+	return a.printCard(path, path)
 }
 
 type assignCommand struct {
@@ -152,7 +149,7 @@ func (v *assignCommand) Run(a *app) error {
 	if err := c.Store.Locked(func() error { return board.Update(card.Path, board.InProgress, owner) }); err != nil {
 		return err
 	}
-	return a.printCard(c, card.ID, func(card board.Card) string { return card.ID + " is assigned to " + card.Owner + "." })
+	return a.printCard(card.Path, card.ID+" is assigned to "+owner+".")
 }
 
 type rollUpCommand struct{}
@@ -171,7 +168,7 @@ func (*rollUpCommand) Run(a *app) error {
 		return fmt.Errorf("%s is a link that leads out of the repository", path)
 	}
 	err = c.Store.Locked(func() error {
-		plan, err := smallfile.Read(path)
+		plan, err := os.ReadFile(path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -179,7 +176,7 @@ func (*rollUpCommand) Run(a *app) error {
 		if info, err := os.Stat(path); err == nil {
 			mode = info.Mode().Perm()
 		}
-		return atomicfile.Write(path, []byte(board.RollUp(plan, cards, time.Now())), mode)
+		return atomicfile.Write(path, []byte(board.RollUp(string(plan), cards, time.Now())), mode)
 	})
 	if err == nil && a.JSON {
 		return a.PrintJSON(map[string]string{"path": path})

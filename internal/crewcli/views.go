@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -33,6 +34,7 @@ func (v *listCommand) Run(ctx context.Context, a *app) error {
 	if v.Watch {
 		return v.watch(ctx, a, c)
 	}
+	debug.SetGCPercent(-1) // All that is read is printed, and then the process ends.
 	all, err := c.Tasks()
 	if err != nil {
 		return err
