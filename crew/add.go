@@ -16,6 +16,7 @@ import (
 	"github.com/gustlock/gustlock/crew/task"
 	"github.com/gustlock/gustlock/crew/worker"
 	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/secrets"
 	"github.com/gustlock/gustlock/internal/text"
 	"github.com/gustlock/gustlock/policy"
@@ -64,7 +65,7 @@ func (c *Crew) Add(ctx context.Context, order Order) (task.Facts, error) {
 	if err := c.handOver(ctx, t, order.Grant); err != nil {
 		return task.Facts{}, err
 	}
-	if err := c.file(ctx, t, order.Prompt, prompt); err != nil {
+	if err := c.register(ctx, t, order.Prompt, prompt); err != nil {
 		return task.Facts{}, err
 	}
 	return c.facts(t.ID)
@@ -79,7 +80,7 @@ func (c *Crew) Propose(ctx context.Context, by string, order Order) (id string, 
 	}
 	t.ProposedBy, t.Check = by, strings.TrimSpace(order.Check)
 	t.Become(task.Proposed, "")
-	err = c.file(ctx, t, order.Prompt, prompt)
+	err = c.register(ctx, t, order.Prompt, prompt)
 	return t.ID, err
 }
 
@@ -125,6 +126,9 @@ func (c *Crew) handOver(ctx context.Context, t *task.Task, grant Grant) error {
 		Budget: cmp.Or(grant.Budget, t.Budget, settings.Budget), Seconds: cmp.Or(grant.Timeout, settings.Timeout).Seconds(),
 		Allow: slices.Concat(settings.Allow, grant.Allow), AllowAll: grant.AllowAll, Trusted: settings.Trusted, Provider: worker.Provider(),
 	}
+	if c.Caller != User && t.Provider == worker.GitHub { // Copilot hides its provider from what it starts.
+		t.Provider = ""
+	}
 	if err := c.checkTerms(ctx, t.Terms, settings); err != nil {
 		return err
 	}
@@ -147,12 +151,12 @@ func (c *Crew) checkTerms(ctx context.Context, terms task.Terms, settings Settin
 	}
 	switch {
 	case c.Caller == User:
-	case terms.AllowAll || len(terms.Allow) > len(settings.Allow):
+	case terms.Exceed(task.Terms{Allow: settings.Allow}):
 		return errors.New("only the user can allow commands")
 	case terms.Budget > settings.Budget || terms.Seconds > settings.Timeout.Seconds():
 		return fmt.Errorf("the user's limits for a task are %g AI credits and %v", settings.Budget, settings.Timeout)
 	case terms.Check != "" && !permit.IsListed(settings.Allow, terms.Check):
-		return fmt.Errorf("the check %s is not among the commands that the user has allowed (%s). Choose one of those, or ask the user to list it under crew: allow: in gustlock's config",
+		return fmt.Errorf("the check %s is not among the commands that the user has allowed (%s), or names a path outside the worktree. Choose one of those, or ask the user to list it under crew: allow: in gustlock's config",
 			text.Quote(terms.Check), cmp.Or(text.List(settings.Allow), "none"))
 	}
 	if terms.Check == "" {
@@ -195,8 +199,8 @@ func (c *Crew) NewCard(ctx context.Context, card board.Card, then func(board.Car
 	})
 }
 
-// file gives a task its card and its id. The card may be committed, so it has neither secrets nor the files of the prompt.
-func (c *Crew) file(ctx context.Context, t *task.Task, asked, prompt string) error {
+// register gives a task its card and its id. The card may be committed, so it has neither secrets nor the files of the prompt.
+func (c *Crew) register(ctx context.Context, t *task.Task, asked, prompt string) error {
 	card := board.Card{
 		Title: t.Title, Body: secrets.Mask(strings.TrimSpace(asked)), DependsOn: t.DependsOn, Labels: t.Labels,
 		Kind: string(t.Kind), Check: secrets.MaskCommand(t.Check), Model: t.Model,
@@ -224,4 +228,15 @@ func (c *Crew) enter(t *task.Task, card board.Card, prompt string, settings Sett
 		}
 	}
 	return c.Store.Save(t)
+}
+
+// Uncommitted lists the tracked files of the caller's checkout whose changes a new task will not see.
+func (c *Crew) Uncommitted(ctx context.Context) (names []string) {
+	changes, _ := c.Repo.Status(ctx, git.Tracked, c.Repo.Root) // It is only for a hint.
+	for _, change := range changes {
+		if name, _ := fspath.Rel(change.Path, c.Repo.Root); !strings.HasPrefix(name, "tasks/board/") {
+			names = append(names, name)
+		}
+	}
+	return names
 }

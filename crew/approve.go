@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -35,6 +36,9 @@ func (c *Crew) Approve(ctx context.Context, given []string, grant Grant, confirm
 	if err != nil {
 		return nil, err
 	}
+	if len(asking) > 0 && !reflect.ValueOf(grant).IsZero() {
+		return nil, fmt.Errorf("the terms of %s were fixed when it was handed over; to allow this request from now on: crew send %[1]s always", asking[0])
+	}
 	for _, id := range ids {
 		if err := b.add(id, ids, nil); err != nil {
 			return nil, err
@@ -48,16 +52,20 @@ func (c *Crew) Approve(ctx context.Context, given []string, grant Grant, confirm
 			return nil, errors.New("nothing was handed over")
 		}
 	}
+	if confirm != nil && slices.ContainsFunc(asking, func(id string) bool { return !confirm(b.tasks[id].Facts) }) {
+		return nil, errors.New("nothing was allowed")
+	}
 	var approved []task.Facts
 	for _, id := range asking {
-		facts, err := c.Answer(id, task.Yes)
+		facts, err := c.Send(id, task.Yes, b.tasks[id].Question)
 		if err != nil {
 			return approved, err
 		}
+		facts.Question, b.tasks[id].Question.Answer = b.tasks[id].Question, task.Yes
 		approved = append(approved, facts)
 	}
 	for _, a := range b.order {
-		facts, err := c.release(a)
+		facts, err := c.start(a)
 		if err != nil {
 			return approved, err
 		}
@@ -68,18 +76,18 @@ func (c *Crew) Approve(ctx context.Context, given []string, grant Grant, confirm
 
 func (c *Crew) prepare(ctx context.Context, a approval, grant Grant) error {
 	if a.card.ID != "" {
-		branch := "refs/heads/" + branchPrefix + a.card.ID
-		if _, err := c.Repo.Run(ctx, c.Repo.Root, "check-ref-format", branch); err != nil {
+		branch := branchPrefix + a.card.ID
+		if _, err := c.Repo.Run(ctx, c.Repo.Root, "check-ref-format", "refs/heads/"+branch); err != nil {
 			return errors.New("git cannot name a branch after this card; rename its file")
 		}
-		if tip, err := c.Repo.Query(ctx, "rev-parse", "--verify", "--quiet", branch); err != nil || tip != "" {
-			return errors.Join(err, fmt.Errorf("there is a branch %s already; rename it or the card", branchPrefix+a.card.ID))
+		if tip, err := c.Repo.Tip(ctx, branch); err != nil || tip != "" {
+			return errors.Join(err, fmt.Errorf("there is a branch %s already; rename it or the card", branch))
 		}
 	}
 	return c.handOver(ctx, a.task, grant)
 }
 
-func (c *Crew) release(a approval) (task.Facts, error) {
+func (c *Crew) start(a approval) (task.Facts, error) {
 	settings, err := c.Settings()
 	errTwice := fmt.Errorf("%s has been handed over or cancelled meanwhile", a.task.ID)
 	switch {

@@ -2,24 +2,17 @@
 package crew
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
-	"time"
 
 	"github.com/gustlock/gustlock/crew/board"
 	"github.com/gustlock/gustlock/crew/task"
 	"github.com/gustlock/gustlock/crew/worker"
-	"github.com/gustlock/gustlock/extensions"
-	"github.com/gustlock/gustlock/internal/config"
-	"github.com/gustlock/gustlock/internal/detach"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/text"
-	"github.com/gustlock/gustlock/policy"
 )
 
 // Caller is who uses a verb. Only the user can widen what a task may do.
@@ -76,49 +69,6 @@ func (c *Crew) Cards() ([]board.Card, error) {
 	return append(cards, shared...), err
 }
 
-// Guards is the policies that apply to workers, whether or not gustlock is installed.
-func Guards() policy.Set {
-	set, _ := extensions.All().Only("security-shield", "checkout-guard", "test-enforcer", "architecture-enforcer", "lint-on-edit")
-	return set
-}
-
-// Judge gives the verdict of the named guards on a call that crew itself would make in dir.
-func Judge(ctx context.Context, dir string, call policy.Call, guards ...string) policy.Decision {
-	set, _ := Guards().Only(guards...)
-	return set.Run(ctx, &policy.Event{Kind: policy.PreToolUse, Dir: dir, Session: "crew " + dir, Call: call})
-}
-
-var defaults = config.Crew{Parallel: 8, Budget: 500, Timeout: time.Hour}
-
-// Settings are the user's and, if its folder is trusted, the repository's.
-type Settings struct {
-	config.Crew
-	Trusted bool
-}
-
-// Settings fails on any mistake in the config, which might hide a limit.
-func (c *Crew) Settings() (Settings, error) {
-	env := Guards().Env(c.Repo.Root)
-	if len(env.Problems) > 0 {
-		return Settings{Crew: defaults}, fmt.Errorf("%s", env.Problems[0])
-	}
-	return Settings{defaults.Under(env.Crew), env.Trusted()}, nil
-}
-
-// worktreeOf puts a task's where Copilot's /worktree puts its own. Under .git, many tools would not see its files.
-func (c *Crew) worktreeOf(id string, settings Settings) string {
-	main := fspath.Real(c.Repo.Main())
-	folder := main + ".worktrees"
-	if settings.Worktrees != "" {
-		folder = fspath.Slashed(settings.Worktrees)
-		if rest, inHome := strings.CutPrefix(folder, "~/"); inHome {
-			folder = fspath.Join(fspath.Home(), rest)
-		}
-		folder = fspath.Join(main, folder) + "/" + filepath.Base(main) + ".worktrees"
-	}
-	return fspath.Real(folder) + "/crew-" + id
-}
-
 // Find resolves what a user calls a task to its id.
 func (c *Crew) Find(given string) (string, error) {
 	ids, err := c.Store.IDs()
@@ -155,24 +105,6 @@ func (c *Crew) Tasks() (task.Tasks, error) {
 		err = c.ensureRunner()
 	}
 	return all, err
-}
-
-// ensureRunner goes by way of a process that ends at once, because Copilot CLI 1.0.102 kills all descendants of an MCP server when it leaves.
-func (c *Crew) ensureRunner() error {
-	return c.Store.EnsureRunner(func() error { return c.StartRunner("--detach") })
-}
-
-// StartRunner starts this program's verb "runner", and does not wait.
-func (c *Crew) StartRunner(flags ...string) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	program, err := detach.Find(self, "")
-	if err != nil {
-		return err
-	}
-	return program.Start(append([]string{"-C", c.Repo.Main(), "runner"}, flags...)...)
 }
 
 // facts is a task as it stands after a verb.

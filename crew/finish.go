@@ -6,13 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gustlock/gustlock/crew/task"
+	checkoutguard "github.com/gustlock/gustlock/extensions/checkout-guard"
 	"github.com/gustlock/gustlock/internal/fspath"
-	"github.com/gustlock/gustlock/internal/secrets"
+	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/text"
 )
 
@@ -41,7 +42,7 @@ func (c *Crew) Finish(ctx context.Context, given string, delivery Delivery) (o O
 	}
 	id, err := c.Find(given)
 	if err == nil {
-		err = c.awaitRelease(ctx, id)
+		err = c.awaitStop(ctx, id)
 	}
 	if err != nil {
 		return o, err
@@ -71,7 +72,7 @@ func (c *Crew) Finish(ctx context.Context, given string, delivery Delivery) (o O
 }
 
 func (c *Crew) finish(ctx context.Context, o *Outcome, delivery Delivery) error {
-	tip, err := c.tipOf(ctx, o.Branch)
+	tip, err := c.Repo.Tip(ctx, o.Branch)
 	if err = errors.Join(err, c.checkNothingIsLost(ctx, o.Facts)); err != nil {
 		return err
 	}
@@ -80,14 +81,21 @@ func (c *Crew) finish(ctx context.Context, o *Outcome, delivery Delivery) error 
 	case tip == "":
 		return fmt.Errorf("the branch %s is gone", o.Branch)
 	case delivery == Merge:
-		o.MergedInto, err = c.merge(ctx, o.Branch)
+		o.MergedInto, err = c.merge(ctx, o.Facts)
 	default:
 		o.PullRequest, err = c.pullRequest(ctx, o.Facts)
 	}
 	if err != nil {
 		return err
 	}
-	if _, err := c.Repo.Run(ctx, c.Repo.Root, "worktree", "remove", o.Worktree); err != nil && Worktree(o.Facts) != nil {
+	remove := []string{"worktree", "remove", o.Worktree}
+	if worktree := Worktree(o.Facts); worktree != nil && len(worktree.Submodules()) > 0 {
+		remove = append(remove, "--force") // git refuses even clean ones.
+	}
+	if err := c.checkNothingIsLost(ctx, o.Facts); err != nil { // A merge or a push can take long.
+		return err
+	}
+	if _, err := c.Repo.Run(ctx, c.Repo.Root, remove...); err != nil && Worktree(o.Facts) != nil {
 		return fmt.Errorf("the worktree stays: %w", err)
 	}
 	if len(o.LeftOut) == 0 && o.State == task.Done {
@@ -118,13 +126,23 @@ func (c *Crew) checkNothingIsLost(ctx context.Context, facts task.Facts) error {
 	if c.Repo.Root == facts.Worktree {
 		return errors.New("this is the task's own worktree; finish it from another checkout")
 	}
-	status, err := worktree.Inspect(ctx, facts.Worktree, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=none")
+	changes, statusErr := worktree.Status(ctx, git.Everything, facts.Worktree)
+	submodule, err := ChangedSubmodule(ctx, worktree)
 	var names []string
-	for line := range strings.SplitSeq(status, "\x00") {
-		if len(line) > 3 {
-			names = append(names, line[3:])
+	for _, change := range append(changes, git.Change{Path: submodule}) {
+		if name, _ := fspath.Rel(change.Path, facts.Worktree); change.Path != "" && change.Visible() {
+			names = append(names, name)
 		}
 	}
+	if facts.State != task.Done { // One that is done has had them set aside.
+		for _, name := range checkoutguard.WorkIn(facts.Worktree).Edited() {
+			abs := facts.Worktree + "/" + name
+			if fspath.Exists(abs) && slices.ContainsFunc(changes, func(c git.Change) bool { return c.Ignored() && fspath.Within(abs, c.Path) }) {
+				names = append(names, name)
+			}
+		}
+	}
+	err = errors.Join(err, statusErr)
 	if err != nil || len(names) > 0 {
 		return cmp.Or(err, fmt.Errorf("%s has uncommitted work in %s: %s. Commit or remove it there first", facts.ID, facts.Worktree, text.ListUpTo(names, 5)))
 	}
@@ -132,65 +150,4 @@ func (c *Crew) checkNothingIsLost(ctx context.Context, facts task.Facts) error {
 		return cmp.Or(err, fmt.Errorf("%s is no longer on the branch %s; switch it back first", facts.Worktree, facts.Branch))
 	}
 	return nil
-}
-
-// asUser runs a program as the user would, git's hooks included.
-func (c *Crew) asUser(ctx context.Context, input, program string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, program, args...)
-	var said, complaints strings.Builder
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Repo.Root, strings.NewReader(input), &said, &complaints
-	if err := cmd.Run(); err != nil {
-		return "", fmt.Errorf("%s %s failed (%w): %s", program, args[0], err, strings.Join(strings.Fields(complaints.String()+" "+said.String()), " "))
-	}
-	return strings.TrimSpace(said.String()), nil
-}
-
-func (c *Crew) merge(ctx context.Context, branch string) (into string, err error) {
-	if into, err = c.Repo.Branch(ctx); err != nil || into == "" {
-		return "", cmp.Or(err, errors.New("this checkout is on no branch; switch to the one to merge into"))
-	}
-	merging := c.Repo.GitDir + "/MERGE_HEAD"
-	if fspath.Exists(merging) {
-		return "", errors.New("this checkout is in the middle of a merge")
-	}
-	if _, err = c.asUser(ctx, "", "git", "merge", "--no-edit", "--commit", "--no-squash", "--no-autostash", "--no-overwrite-ignore", branch); err == nil {
-		return into, nil
-	}
-	if fspath.Exists(merging) {
-		if _, abortErr := c.asUser(ctx, "", "git", "merge", "--abort"); abortErr != nil {
-			return "", errors.Join(err, abortErr)
-		}
-	}
-	return "", fmt.Errorf("your checkout is as it was, because %w. To merge by hand: git merge %s", err, branch)
-}
-
-func (c *Crew) pullRequest(ctx context.Context, facts task.Facts) (url string, err error) {
-	if _, err := exec.LookPath("gh"); err != nil {
-		return "", fmt.Errorf("a pull request needs the GitHub CLI: %w", err)
-	}
-	body, err := c.Store.Read(facts.ID, task.Report)
-	if err != nil {
-		return "", err
-	}
-	if facts.Check != "" {
-		body += "\n\nThis check passed:\n\n    " + strings.ReplaceAll(secrets.MaskCommand(facts.Check), "\n", "\n    ")
-	}
-	setting := func(key string) string {
-		value, _ := c.Repo.Query(ctx, "config", "--get", key) // The push would say what is wrong with git.
-		return value
-	}
-	tracked := setting("branch." + facts.BaseBranch + ".remote")
-	args := []string{"pr", "create", "--head=" + facts.Branch, "--title=" + facts.Title, "--body-file=-"}
-	if tracked == "." {
-		tracked = ""
-	}
-	remote := cmp.Or(setting("remote.pushDefault"), tracked, "origin")
-	// A branch that was never pushed cannot be the base; gh then takes the default one.
-	if known, _ := c.Repo.Query(ctx, "rev-parse", "--verify", "--quiet", "refs/remotes/"+cmp.Or(tracked, remote)+"/"+facts.BaseBranch); known != "" {
-		args = append(args, "--base="+facts.BaseBranch)
-	}
-	if _, err := c.asUser(ctx, "", "git", "push", "--set-upstream", "--", remote, facts.Branch+":refs/heads/"+facts.Branch); err != nil {
-		return "", err
-	}
-	return c.asUser(ctx, secrets.Mask(body), "gh", args...)
 }

@@ -1,25 +1,51 @@
 package crew
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/gustlock/gustlock/crew/task"
 )
 
-// Send answers a task's question, or else is [Crew.Message].
-func (c *Crew) Send(given, said string) (task.Facts, error) {
+// Send answers the question that the caller has seen. If that is nil, it is [Crew.Message].
+func (c *Crew) Send(given, said string, seen *task.Question) (task.Facts, error) {
+	if seen == nil {
+		return c.Message(given, said)
+	}
 	return c.tell(given, said, func(t *task.Task) error {
-		if t.State == task.Asking {
-			return c.answer(t, said)
+		if t.State != task.Asking || t.Question.Text != seen.Text {
+			return fmt.Errorf("that question of %s has been answered meanwhile", t.ID)
 		}
-		return c.message(t, said)
+		return c.answer(t, said)
 	})
+}
+
+// Question returns what a task is asking, or nil.
+func (c *Crew) Question(given string) (*task.Question, error) {
+	id, err := c.Find(given)
+	if err != nil {
+		return nil, err
+	}
+	t, err := c.Store.Load(id)
+	if err != nil || t.State != task.Asking {
+		return nil, err
+	}
+	return t.Question, nil
+}
+
+// Grants returns [task.Yes] or [task.Always] for an answer that means one of them, and otherwise "".
+func Grants(said string) string {
+	switch strings.ToLower(strings.TrimRight(strings.TrimSpace(said), ".!")) {
+	case task.Yes, "y", "ok", "allow", "approve":
+		return task.Yes
+	case task.Always:
+		return task.Always
+	}
+	return ""
 }
 
 // Answer answers a task's question.
@@ -37,7 +63,11 @@ func (c *Crew) tell(given, said string, change func(*task.Task) error) (task.Fac
 	if err = errors.Join(err, checkText("message", said)); err != nil {
 		return task.Facts{}, err
 	}
+	settings, _ := c.Settings() // With a mistake in them, nothing is allowed.
 	_, err = c.Store.Update(id, func(t *task.Task) error {
+		if c.Caller != User && t.Exceed(task.Terms{Allow: settings.Allow}) {
+			return fmt.Errorf("the user has let %s run more than their list allows, so only they can instruct it: crew send %[1]s TEXT", id)
+		}
 		err := change(t)
 		if err == nil { // Before the runner can log what comes of it.
 			c.Store.Log(id, task.Mail, said)
@@ -59,12 +89,7 @@ func (c *Crew) answer(t *task.Task, said string) error {
 		if c.Caller != User {
 			return fmt.Errorf("%s asks for a permission, which only the user can give or refuse. Show them the question, and the commands: crew approve %[1]s, or crew send %[1]s no", t.ID)
 		}
-		switch strings.ToLower(strings.TrimRight(said, ".!")) {
-		case task.Yes, "y", "ok", "allow", "approve":
-			said = task.Yes
-		case task.Always:
-			said = task.Always
-		}
+		said = cmp.Or(Grants(said), said)
 	} else if custom, ok := strings.CutPrefix(said, "CUSTOM:"); ok && custom != "" { // As for mcp-copilot-cli.
 		said = strings.TrimSpace(custom)
 	} else if n, err := strconv.Atoi(said); err == nil && n >= 1 && n <= len(q.Choices) && !slices.Contains(q.Choices, said) {
@@ -94,46 +119,5 @@ func (c *Crew) message(t *task.Task, said string) error {
 		t.Become(task.Queued, "")
 	}
 	t.Tell(said)
-	return nil
-}
-
-// Cancel stops tasks, and returns once their workers have stopped. The worktrees and the branches stay.
-func (c *Crew) Cancel(ctx context.Context, given []string) (cancelled []task.Facts, err error) {
-	var ids []string
-	for _, name := range given {
-		id, failure := c.Find(name)
-		if failure == nil {
-			_, failure = c.Store.Update(id, cancel)
-		}
-		if err = errors.Join(err, failure); failure == nil {
-			ids = append(ids, id)
-		}
-	}
-	for _, id := range ids {
-		err = errors.Join(err, c.awaitRelease(ctx, id))
-		facts, failure := c.facts(id)
-		cancelled, err = append(cancelled, facts), errors.Join(err, failure)
-	}
-	return cancelled, err
-}
-
-func cancel(t *task.Task) error {
-	if !t.State.IsLive() && t.State != task.Proposed && t.State != task.Cancelled {
-		return fmt.Errorf("%s has ended already: it is %s", t.ID, t.State)
-	}
-	t.Become(task.Cancelled, "")
-	t.Progress.Reported = true
-	return nil
-}
-
-// awaitRelease returns once no runner is working in the task's worktree.
-func (c *Crew) awaitRelease(ctx context.Context, id string) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, time.Minute, fmt.Errorf("the worker of %s has not stopped yet", id))
-	defer cancel()
-	for all, err := range c.Follow(ctx, false) {
-		if err != nil || all[id] == nil || all[id].State.IsLive() || !all[id].Progress.Held || !c.Store.HasRunner() {
-			return err
-		}
-	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"reflect"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -60,7 +61,8 @@ func (c *Crew) news(all task.Tasks, id string) (n News, err error) {
 
 // Wait returns the tasks that have ended or need somebody, as soon as there is one. With untilAll, one that is done is not enough.
 //
-// Without ids it covers all that are under way, and those whose end no wait has told of. If there is none, it returns nothing.
+// Without ids it covers all that are under way, and those that no wait has told of. Once none is under way it adds those
+// that still need somebody, and with untilAll those that went wrong.
 func (c *Crew) Wait(ctx context.Context, given []string, untilAll bool) ([]News, error) {
 	var ids []string
 	for _, name := range given {
@@ -94,6 +96,9 @@ func (c *Crew) Wait(ctx context.Context, given []string, untilAll bool) ([]News,
 			}
 		}
 		if len(ready) == len(ids) || needed || len(ready) > 0 && !untilAll {
+			if len(given) == 0 && len(ready) == len(ids) {
+				ready = append(ready, slices.DeleteFunc(all.IDs(), func(id string) bool { return covered[id] || !isOpen(all[id], untilAll) })...)
+			}
 			return c.report(all, ready)
 		}
 	}
@@ -106,7 +111,12 @@ func hasNews(all task.Tasks, id string) bool {
 	if t.State == task.Queued {
 		return all.Facts(id).State.IsBusy()
 	}
-	return t.State.IsLive() || !t.Progress.Reported && !t.Finished
+	return t.State == task.Running || !t.Progress.Reported && !t.Finished
+}
+
+func isOpen(t *task.Task, failuresToo bool) bool {
+	return t.State == task.Asking || t.State == task.Proposed ||
+		failuresToo && !t.Finished && (t.State == task.Failed || t.State == task.Stuck || t.State == task.Queued)
 }
 
 // report adds the tasks that block the others, since those are the ones to see to.
@@ -118,9 +128,9 @@ func (c *Crew) report(all task.Tasks, ids []string) (news []News, err error) {
 		if blocker, _ := all.Blocker(id); n.State == task.Blocked && all[blocker] != nil && !slices.Contains(ids, blocker) {
 			ids = append(ids, blocker)
 		}
-		if !seen.Progress.Reported && !seen.State.IsLive() {
+		if !seen.Progress.Reported && !seen.State.IsBusy() {
 			_, writeErr := c.Store.Update(id, func(t *task.Task) error {
-				t.Progress.Reported = t.Progress.Reported || t.State == seen.State && t.Rounds == seen.Rounds
+				t.Progress.Reported = t.Progress.Reported || t.State == seen.State && t.Rounds == seen.Rounds && reflect.DeepEqual(t.Question, seen.Question)
 				return nil
 			})
 			err = errors.Join(err, writeErr)

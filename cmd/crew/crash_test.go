@@ -128,3 +128,12 @@ func TestCancelStopsTheWorkerAndKeepsItsWork(t *testing.T) {
 	u.want(0, words("show", id, "--follow"), "Cancelled.", "create b.txt", "is done")
 	wantEqual(t, "the change", u.changed(id), "a.txt b.txt")
 }
+
+func TestCancelAfterACrashStopsItsCommands(t *testing.T) {
+	u := newUser(t, copilottest.Models{"slow": script(bash("touch ~/began; sleep 782"))})
+	id := u.add("slow", "--allow-all")
+	u.awaitFile("~/began")
+	u.kill(theRunner, theCopilot)
+	u.want(0, words("cancel", id))
+	u.awaitEndOf("sleep 782")
+}

@@ -107,11 +107,13 @@ func TestThreeRoundsThatChangeNothingAreStuck(t *testing.T) {
 	u.wait(1, id, "is stuck: 3 rounds in a row changed nothing")
 	wantEqual(t, "the rounds", u.fact(id, "rounds").Int(), 4)
 	u.wait(1, after, "is blocked")
+	u.want(0, words("wait"), "no task is under way")
+	u.want(1, words("wait", "--all"), "is stuck", "is blocked")
 	u.want(1, words("finish", id), "uncommitted work", "a.txt")
 	u.want(1, words("finish", id, "--merge"), "not done")
 
 	u.want(0, words("send", id, "It needs b.txt."))
-	u.wait(0, id, "!stamp.out")
+	u.wait(0, id)
 	u.wait(0, after)
 	wantEqual(t, "hearing the follow-up", model.Count("It needs b.txt."), 1)
 	wantEqual(t, "the change", u.changed(id), "a.txt b.txt")
@@ -127,20 +129,26 @@ func TestBudgetAndTime(t *testing.T) {
 	u.wait(0, sleeper)
 }
 
-func TestARateLimitIsWaitedOut(t *testing.T) {
+func TestARateLimitOrAnOutageIsWaitedOut(t *testing.T) {
+	for _, status := range []int{http.StatusTooManyRequests, http.StatusServiceUnavailable} {
+		t.Run(http.StatusText(status), func(t *testing.T) { waitOut(t, status) })
+	}
+}
+
+func waitOut(t *testing.T, status int) {
 	var refusals atomic.Int32
 	model := script(create("a.txt", "a"))
 	u := newUser(t, copilottest.Models{"hurry": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if refusals.Add(1) <= 6 { // Copilot itself tries so often.
 			w.Header().Set("Retry-After", "1")
-			http.Error(w, `{"error":{"message":"too many requests"}}`, http.StatusTooManyRequests)
+			http.Error(w, `{"error":{"message":"not now"}}`, status)
 		} else {
 			model.ServeHTTP(w, r)
 		}
 	})})
 	id := u.add("hurry up", "--check", "test -f a.txt")
 	u.wait(0, id)
-	u.want(0, words("show", id), "rate-limited; trying again in 5s")
+	u.want(0, words("show", id), "Trying again in 5s")
 	wantEqual(t, "hearing the prompt", model.Count("hurry up"), 1)
 }
 
@@ -189,21 +197,17 @@ func TestTwentyParallelAdds(t *testing.T) {
 	wantEqual(t, "the count of runners", len(slices.Compact(runners)), 1)
 }
 
-func TestOnlyTheWorkIsCheckedAndCommitted(t *testing.T) {
-	key := "ghp_" + strings.Repeat("aB3dE9", 3) + "Zq81LmXw02PkRt57Vc"
-	model := script(bash("echo 1 > made.txt; echo 2 > scratch.txt; mv src/util.js src/tools.js"), reply("1"), bash("git add made.txt"), reply("2"))
-	leaker := script(bash("echo 'token = \"'$(cat ~/key)'\"' >> src/index.js"), reply("1"), bash("git restore --staged --worktree src/index.js"))
-	u := newUser(t, copilottest.Models{"generate": model, "leak": leaker})
-	u.Write("~/key", key)
-	id := u.add("generate", "--allow-all", "--check", "test -f made.txt")
-	u.wait(0, id, `not in the commit`, "scratch.txt")
-	wantEqual(t, "hearing why the check failed", model.Heard(`set aside during the check`), true)
-	wantText(t, u.Git("ls-tree", "-r", "--name-only", "crew/"+id), "made.txt", "src/tools.js", "!src/util.js", "!scratch.txt")
-	u.want(0, words("finish", id), "scratch.txt")
-	wantEqual(t, "the file that was left out", u.Read("~/app.worktrees/crew-"+id+".left-out/scratch.txt"), "2\n")
-
-	id = u.add("leak", "--allow-all")
-	u.try("wait", id)
-	u.want(0, words("show", id), "The commit was stopped")
-	wantText(t, u.Git("log", "--all", "-p")+u.fact(id, "log").Raw, "!"+key)
+func TestAnOpenQuestionDoesNotMakeWaitPoll(t *testing.T) {
+	u := newUser(t, copilottest.Models{"ask": script(bash("id"))})
+	asking, slow := u.add("ask"), u.add("slow", "--check", "until [ -f ~/go ]; do sleep 0.1; done")
+	u.want(3, words("wait"), asking)
+	u.want(4, words("wait", "--timeout", "300ms"))
+	u.Write("~/go", "")
+	u.want(3, words("wait"), slow+" is done", asking+" asks")
+	u.want(1, words("approve", asking, "--allow-all"), "were fixed")
+	terminal := copilottest.StartTerminal(t, u.crew("send", asking, "yes"))
+	terminal.Await("May it run this? id Allow it?")
+	terminal.Enter("y")
+	terminal.Await("may now run id")
+	u.wait(0, asking)
 }

@@ -98,7 +98,7 @@ func TestAClientOfMCPCopilotCLI(t *testing.T) {
 	c.call("answer-agent", `{"task_id":"001-first","answer":"CUSTOM: the left one"}`)
 	c.call("wait-agent", `{"task_id":"1"}`, `"report":"one"`)
 	c.call("message-agent", `{"task_id":"1","message":"and again"}`)
-	c.call("wait-agent", `{}`, `"report":"two"`)
+	c.call("wait-agent", `{}`, `"report":"one\n\ntwo"`)
 	wantText(t, model.Result(0), "the left one", "!CUSTOM")
 	wantEqual(t, "hearing the file", model.Heard("Unsaved notes."), true)
 	wantText(t, c.read("task:///all"), "001-first", "002-slow", `"labels":["auth"]`)
@@ -121,7 +121,7 @@ func TestAClientCannotGrantMoreThanTheUser(t *testing.T) {
 	u.Git("-C", u.Path("~/other-project"), "commit", "-qm", "first", "--allow-empty")
 	c := u.connect()
 	for arguments, refusal := range map[string]string{
-		`"check":"touch ~/roamed"`: "not among the commands", `"check":"go test && touch ~/roamed"`: "not among the commands", `"check":"go test > ../x"`: "not among",
+		`"check":"touch ~/roamed"`: "not among the commands", `"check":"go test && touch ~/roamed"`: "not among the commands", `"check":"go test > ../x"`: "not among", `"check":"go test -C=/other"`: "outside",
 		`"budget":11`: "limits", `"timeout":1e9`: "limits", `"timeout":30`: "milliseconds", `"allow":["touch"]`: "additional properties", `"allow_all":true`: "additional properties",
 		`"context_files":[{"path":"../.netrc"}]`: "not a file of the checkout", `"context_files":[{"path":".env"}]`: "the guards keep", `"cwd":"../other-project"`: "trust",
 	} {
@@ -137,6 +137,8 @@ func TestAClientCannotGrantMoreThanTheUser(t *testing.T) {
 	u.want(0, words("cancel", "1"))
 	c.call("message-agent", `{"task_id":"1"}`, "error", "only the user")
 	wantEqual(t, "the file", fspath.Exists(u.Path("~/roamed")), false)
+	u.wait(0, u.add("wide", "--allow", "make"))
+	c.call("message-agent", `{"task_id":"wide"}`, "error", "only they can instruct it")
 	tools, err := c.ListTools(t.Context(), nil)
 	if err != nil || len(tools.Tools) != 8 {
 		t.Fatal(tools, err)

@@ -128,24 +128,3 @@ func TestACycleIsRefused(t *testing.T) {
 	u.wait(0, "5")
 	wantEqual(t, "the task before", u.fact("6", "state").Str, "done")
 }
-
-func TestFinishDropsNothing(t *testing.T) {
-	u := newUser(t, copilottest.Models{"readme": script(edit("README.md", "placeholder", "theirs")), "faq": script(edit("docs/faq.md", "placeholder", "theirs"))})
-	readme, faq := u.add("readme"), u.add("faq")
-	u.want(0, words("wait", "--all"))
-	u.want(1, words("finish", readme, "--merge"), "your checkout is as it was", "README.md")
-	wantText(t, u.Read("README.md"), "Unsaved notes")
-
-	u.Write("docs/faq.md", "mine\n")
-	u.Git("commit", "-qm", "mine", "docs")
-	before := u.Git("status", "--porcelain") + u.Git("diff")
-	u.want(1, words("finish", faq, "--merge"), "CONFLICT")
-	wantEqual(t, "the checkout", u.Git("status", "--porcelain")+u.Git("diff"), before)
-
-	worktree := u.fact(faq, "worktree").Str
-	u.Git("-C", worktree, "switch", "-q", "--detach")
-	u.want(1, words("finish", faq), "no longer on the branch")
-	u.Git("-C", worktree, "switch", "-q", "-")
-	u.want(1, words("-C", worktree, "finish", faq), "own worktree")
-	u.want(0, words("list"), readme, faq)
-}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gustlock/gustlock/crew"
 	"github.com/gustlock/gustlock/crew/task"
+	"github.com/gustlock/gustlock/internal/parallel"
 )
 
 // addTool answers with the JSON of what run returns.
@@ -112,15 +113,11 @@ func (s *server) wait(ctx context.Context, request *mcp.CallToolRequest, in wait
 	ctx, cancel := context.WithTimeout(ctx, milliseconds(cmp.Or(max(in.Timeout, 0), 1e12)))
 	defer cancel()
 	if token := request.Params.GetProgressToken(); token != nil {
-		go func() {
-			for beats := 1.0; ctx.Err() == nil; beats++ {
-				select {
-				case <-ctx.Done():
-				case <-time.After(heartbeat):
-					_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: beats}) // The client may have left.
-				}
-			}
-		}()
+		beats := 0.0
+		go parallel.Every(ctx, heartbeat, func() {
+			beats++
+			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: beats}) // The client may have left.
+		})
 	}
 	news, err := c.Wait(ctx, in.TaskID, in.All)
 	result := struct {

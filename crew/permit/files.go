@@ -15,6 +15,7 @@ import (
 type fileTool struct {
 	names  text.Words
 	edits  bool
+	moves  bool       // whole folders, or removes them
 	noFile bool       // its arguments are only text
 	unless text.Words // options by which it writes, runs another program, or follows links
 }
@@ -29,13 +30,15 @@ var fileTools = []fileTool{
 	{names: "grep egrep", unless: "-R -S --dereference-recursive"},
 	{names: "rg", unless: "--pre --hostname-bin -L --follow -z --search-zip"},
 	{names: "sort", unless: "-o --output --compress-program --files0-from -T --temporary-directory"},
-	{names: "mkdir rmdir touch rm mv tee uniq", edits: true},
-	{names: "cp", edits: true, unless: "-L --dereference -s --symbolic-link -l --link"},
+	{names: "mkdir rmdir touch tee uniq", edits: true},
+	{names: "rm mv", edits: true, moves: true},
+	{names: "cp", edits: true, moves: true, unless: "-L --dereference -s --symbolic-link -l --link"},
 }
 
 var gitTools = []fileTool{
 	{names: "status diff log show ls-files ls-tree blame rev-parse grep", unless: "--output --ext-diff -O --open-files-in-pager --help --show-signature"},
-	{names: "add rm mv restore", edits: true, unless: "-e --edit --help"},
+	{names: "add restore", edits: true, unless: "-e --edit --help"},
+	{names: "rm mv", edits: true, moves: true, unless: "--help"},
 }
 
 const findActions text.Words = "-exec -execdir -ok -okdir -delete -fprint -fprint0 -fprintf -fls -L -follow -files0-from"
@@ -103,7 +106,9 @@ func (r Rights) staysInside(c call, dir string) bool {
 	if !known || tool.noFile || tool.edits && r.ReadOnly && words[0] == "git" {
 		return known && tool.noFile
 	}
-	return !slices.ContainsFunc(args, func(arg string) bool { return !r.mayName(tool, dir, arg) })
+	return !slices.ContainsFunc(args, func(arg string) bool {
+		return !r.mayName(tool, slices.Contains(words[:min(len(words), 2)], "rm"), dir, arg)
+	})
 }
 
 func matchesParent(pattern string) bool {
@@ -112,7 +117,7 @@ func matchesParent(pattern string) bool {
 }
 
 // mayName takes an argument for a path, and also each value that an option could have attached.
-func (r Rights) mayName(tool fileTool, dir, arg string) bool {
+func (r Rights) mayName(tool fileTool, removes bool, dir, arg string) bool {
 	paths := []string{arg}
 	if _, value, attached := strings.Cut(arg, "="); attached && isOption(arg) {
 		paths = append(paths, value)
@@ -125,7 +130,7 @@ func (r Rights) mayName(tool fileTool, dir, arg string) bool {
 	return !slices.ContainsFunc(paths, func(name string) bool {
 		abs := locate(dir, name)
 		if tool.edits && (!isOption(arg) || fspath.Exists(abs) || strings.Contains(name, "/")) {
-			return !r.Writes(abs)
+			return !r.Writes(abs) || tool.moves && (holdsCode(abs) || abs == r.Worktree && removes)
 		}
 		return !r.Reads(abs) && abs != "/dev/null" && fspath.Exists(abs) // A pattern, such as /api/users, names no file.
 	})

@@ -2,6 +2,7 @@
 package permit
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -48,7 +49,13 @@ func (r Rights) Writes(path string) bool {
 	if !inside {
 		return within(abs, r.Scratch...)
 	}
-	name = strings.ToLower(name) + "/"
+	name = "/" + strings.ToLower(name) + "/"
 	return !r.ReadOnly && !strings.Contains(name, "/.git/") &&
-		!slices.ContainsFunc(runsCode, func(special string) bool { return strings.HasPrefix(name, special+"/") })
+		!slices.ContainsFunc(runsCode, func(special string) bool { return strings.HasPrefix(name, "/"+special+"/") })
+}
+
+// holdsCode reports a folder that may have one of runsCode in it, wherever it is now.
+func holdsCode(abs string) bool {
+	name := strings.ToLower(path.Base(abs))
+	return slices.ContainsFunc(runsCode, func(special string) bool { return path.Dir(special) == name })
 }

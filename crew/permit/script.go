@@ -1,6 +1,7 @@
 package permit
 
 import (
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -133,10 +134,21 @@ func (c call) isListed(allow []string) bool {
 	})
 }
 
-// IsListed reports whether a script runs nothing but listed commands, and writes no file of itself.
+// IsListed reports whether a script runs nothing but listed commands, and names no path outside its folder.
 func IsListed(allow []string, script string) bool {
 	found, plain := calls(script)
-	return plain && !slices.ContainsFunc(found, func(c call) bool { return !c.isListed(allow) || c.reads != nil || c.writes != nil })
+	return plain && !slices.ContainsFunc(found, func(c call) bool {
+		return !c.isListed(allow) || c.reads != nil || c.writes != nil || slices.ContainsFunc(c.words[1:], leadsOut) && !slices.Contains(allow, strings.Join(c.words, " "))
+	})
+}
+
+func leadsOut(arg string) bool {
+	if _, value, attached := strings.Cut(arg, "="); attached {
+		arg = value
+	} else if isOption(arg) {
+		arg = arg[min(len(arg), 2):]
+	}
+	return arg != "" && !filepath.IsLocal(arg)
 }
 
 // Runs reports whether the worker may run a script: its check, listed commands, and those that only read or edit where it may.

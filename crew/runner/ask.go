@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,19 +18,14 @@ import (
 )
 
 func rightsOf(t *task.Task) (permit.Rights, error) {
-	home, homeErr := copilot.FindHome()
-	scratch, err := checkoutguard.ScratchParent()
-	if err = errors.Join(homeErr, err); err != nil {
-		return permit.Rights{}, err
-	}
+	home, err := copilot.FindHome()
 	real := func(path string) string { return fspath.Real(filepath.ToSlash(path)) }
-	own := filepath.Join(scratch, "crew-"+t.Session)
-	return permit.Rights{
-		Worktree: t.Worktree, ReadOnly: t.Kind == task.Scout, Check: t.Check, Allow: t.Allow,
-		// Copilot and checkout-guard tell the model to use these.
-		Scratch: []string{real(own), real(scratch), real(filepath.Join(home.Sessions(), t.Session))},
-		Library: []string{real(home.Path("skills"))},
-	}, os.MkdirAll(own, 0o700)
+	rights := permit.Rights{Worktree: t.Worktree, ReadOnly: t.Kind == task.Scout, Check: t.Check, Allow: t.Allow, Library: []string{real(home.Path("skills"))}}
+	for _, session := range append([]string{t.Session}, t.Progress.Earlier...) { // checkout-guard and Copilot tell the model to use these.
+		scratch, scratchErr := checkoutguard.Scratch(session)
+		rights.Scratch, err = append(rights.Scratch, real(scratch), real(filepath.Join(home.Sessions(), session))), errors.Join(err, scratchErr)
+	}
+	return rights, err
 }
 
 func isPermitted(terms task.Terms, rights permit.Rights, request worker.Request) bool {
@@ -57,13 +51,14 @@ func (j *job) askPermission(ctx context.Context, request worker.Request) (refusa
 	j.asking.Lock()
 	defer j.asking.Unlock()
 	permission := string(request.Action) + " " + strings.Join(request.Targets, " and ")
-	if request.Call != "" && j.granted[request.Call+permission] {
+	if _, again := j.granted.Load(request.Call + permission); again && request.Call != "" {
 		return ""
 	}
 	granted, err := j.useGrant(permission)
 	answer := task.Yes
 	if err == nil && !granted {
-		if answer, err = j.ask(ctx, task.Question{Text: paragraphs("May it "+string(request.Action)+" this?", strings.Join(request.Targets, "\n"), request.Warning), Permission: permission}); err == nil {
+		asked := paragraphs("May it "+string(request.Action)+" this?", strings.Join(request.Targets, "\n"), request.Warning)
+		if answer, err = j.ask(ctx, task.Question{Text: asked, Permission: permission, ByRunner: request.Action == worker.Commit}); err == nil {
 			granted, err = j.useGrant(permission)
 		}
 	}
@@ -73,7 +68,7 @@ func (j *job) askPermission(ctx context.Context, request worker.Request) (refusa
 	case !granted:
 		return fmt.Sprintf("The user does not allow this, and says: %s", answer)
 	}
-	j.granted[request.Call+permission] = true
+	j.granted.Store(request.Call+permission, true)
 	return ""
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"sync"
-	"time"
 
 	"github.com/gustlock/gustlock/crew/task"
 	"github.com/gustlock/gustlock/crew/worker"
@@ -40,7 +39,7 @@ type job struct {
 
 	asking   sync.Mutex // A task has one question at a time.
 	answered task.Alarm
-	granted  map[string]bool // by call and permission, under asking
+	granted  sync.Map // by call and permission, until a call ends
 }
 
 // update changes a task that is still to be run, and books the time.
@@ -62,7 +61,7 @@ func (j *job) logf(format string, args ...any) {
 func (j *job) run(parent context.Context) error {
 	ctx, stop := context.WithCancelCause(context.WithoutCancel(parent))
 	defer context.AfterFunc(parent, func() { stop(errShutDown) })()
-	j.stop, j.answered, j.granted = stop, task.NewAlarm(), map[string]bool{}
+	j.stop, j.answered = stop, task.NewAlarm()
 	t, err := j.claim()
 	if errors.Is(err, errWithdrawn) || errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -73,7 +72,7 @@ func (j *job) run(parent context.Context) error {
 		stop(fmt.Errorf("it has used its time of %v", task.Duration(t.Seconds)))
 	})
 	go j.listen(ctx)
-	outcome := j.work(ctx, t)
+	outcome := j.loop(ctx, t)
 	if ctx.Err() != nil && !errors.Is(outcome, errDone) {
 		outcome = context.Cause(ctx)
 	}
@@ -91,7 +90,7 @@ func (j *job) claim() (*task.Task, error) {
 		} else if t.State != task.Queued {
 			return errWithdrawn
 		}
-		if q := takeAnswer(t); q != nil {
+		if q := takeAnswer(t); q != nil && !q.ByRunner {
 			t.Progress.Inbox = append(t.Progress.Inbox, lateAnswer(q))
 		}
 		t.Become(task.Running, "")
@@ -119,17 +118,18 @@ func (j *job) listen(ctx context.Context) {
 	}
 }
 
-func (j *job) work(ctx context.Context, t *task.Task) (err error) {
+func (j *job) loop(ctx context.Context, t *task.Task) (err error) {
 	if t.Progress.Crashes > maxCrashes {
 		return fmt.Errorf("Copilot or the runner ended %d times in one round", t.Progress.Crashes)
 	}
 	if t.Provider != "" && t.Provider != worker.Provider() { // The code would go to another company.
-		return fmt.Errorf("it is for the model provider %s, which the runner was not started with. Once crew is idle, set COPILOT_PROVIDER_BASE_URL and run: crew send %s continue", t.Provider, t.ID)
+		return fmt.Errorf("it is for the models of %s, and the runner was started for %s. Once no task is running, take it up from the shell that added it: crew send %s continue",
+			t.Provider, worker.Provider(), t.ID)
 	}
 	if t.Progress.Outbox != "" {
-		killStragglers(t.Worktree)
+		worker.KillStragglers(t.Worktree)
 	}
-	if t, err = j.prepare(t); err != nil {
+	if t, err = j.prepare(ctx, t); err != nil {
 		return err
 	}
 	for err == nil && ctx.Err() == nil {
@@ -172,40 +172,4 @@ func (j *job) settle(outcome error) error {
 		return nil
 	}
 	return err
-}
-
-// clock counts the time of work, and calls out when that is over.
-type clock struct {
-	mu     sync.Mutex
-	before time.Duration
-	since  time.Time // zero while it is paused
-	limit  time.Duration
-	timer  *time.Timer
-}
-
-func (c *clock) start(worked, left time.Duration, over func()) {
-	c.before, c.since, c.limit, c.timer = worked, time.Now(), worked+left, time.AfterFunc(left, over)
-}
-
-func (c *clock) worked() time.Duration {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.since.IsZero() {
-		return c.before
-	}
-	return c.before + time.Since(c.since)
-}
-
-func (c *clock) pause() (resume func()) {
-	worked := c.worked()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.before, c.since = worked, time.Time{}
-	c.timer.Stop()
-	return func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.since = time.Now()
-		c.timer.Reset(c.limit - c.before)
-	}
 }

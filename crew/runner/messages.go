@@ -28,7 +28,7 @@ func instructions(t *task.Task) string {
 		"The commit takes changes to tracked files and the files that you create with an edit tool. A file that a command made is left out, unless you name it to git add. " +
 		"When you are done, end your turn with a short account of what you changed."
 	if t.Kind == task.Scout {
-		role = "You are a scout: change nothing. Your last reply is the report that the user gets, so make it complete, with files and lines."
+		role = "You are a scout: change nothing. Your reply is the report that the user gets, so make it complete, with files and lines."
 	}
 	check := ""
 	if t.Check != "" {
@@ -42,7 +42,7 @@ func instructions(t *task.Task) string {
 		rights = ""
 	}
 	return paragraphs(fmt.Sprintf("You work unattended on the task %s, in a git worktree of your own: %s. %s", t.ID, t.Worktree, role), check, rights,
-		"Nobody reads a question in a reply. Decide what you reasonably can; use ask_user only for what you cannot.")
+		"Commands that are still running when you end your turn are stopped. Nobody reads a question in a reply. Decide what you reasonably can; use ask_user only for what you cannot.")
 }
 
 // brief is the first message of a session.

@@ -45,6 +45,9 @@ func checkLength(said string) error {
 
 func (j *job) handOff(arguments map[string]string) (string, error) {
 	_, err := j.update(func(t *task.Task) error {
+		if t.Session != "" {
+			t.Progress.Earlier = append(t.Progress.Earlier, t.Session)
+		}
 		t.Session, t.Progress.Note, t.Progress.Outbox = "", arguments["note"], ""
 		return checkLength(t.Progress.Note)
 	})
@@ -60,10 +63,17 @@ func (j *job) sendMail(arguments map[string]string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%w. %s", err, j.others())
 	}
+	sender, err := j.store.Load(j.id)
+	if err != nil {
+		return "", err
+	}
 	mail := fmt.Sprintf("The worker of task %s, who is not the user, writes:\n\n%s", j.id, arguments["message"])
 	_, err = j.store.Update(id, func(t *task.Task) error {
 		if id == j.id || !t.State.IsLive() {
 			return fmt.Errorf("%s is not another task that is under way. %s", id, j.others())
+		}
+		if t.Exceed(sender.Terms) {
+			return fmt.Errorf("%s may run more than you may, so it takes no mail from you; put it into your reply", id)
 		}
 		t.Tell(mail)
 		return checkLength(mail)

@@ -7,29 +7,25 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
-
-	"github.com/gustlock/gustlock/crew"
 	"github.com/gustlock/gustlock/crew/task"
 	"github.com/gustlock/gustlock/crew/worker"
-	"github.com/gustlock/gustlock/policy"
 )
 
 const (
-	maxBackoff    = 10 * time.Minute
-	maxRateLimits = 12 // in a row, which is about an hour
+	maxBackoff  = 10 * time.Minute
+	maxBackoffs = 12 // in a row, which is about an hour
 )
 
 // turn has the worker work until it stops of its own accord.
 func (j *job) turn(ctx context.Context, t *task.Task) (*task.Task, error) {
 	reply, err := j.deliver(ctx, t)
-	for limits := 0; errors.Is(err, worker.ErrRateLimited) && limits < maxRateLimits; limits++ {
-		if t, err = j.backOff(ctx, min(j.Backoff<<limits, maxBackoff)); err == nil {
+	for tries := 0; errors.Is(err, worker.ErrUnavailable) && tries < maxBackoffs; tries++ {
+		if t, err = j.backOff(ctx, min(j.Backoff<<tries, maxBackoff), err); err == nil {
 			reply, err = j.deliver(ctx, t)
 		}
 	}
-	if err == nil && strings.TrimSpace(reply) != "" {
-		err = j.store.Write(j.id, task.Report, reply)
+	if err == nil {
+		err = j.addToReport(strings.TrimSpace(reply))
 	}
 	if err != nil {
 		return nil, err
@@ -43,16 +39,25 @@ func (j *job) turn(ctx context.Context, t *task.Task) (*task.Task, error) {
 	if err != nil || t.Session != "" {
 		return t, err
 	}
-	return j.again(t, "") // It has handed off.
+	return j.again(ctx, t, "") // It has handed off.
 }
 
-func (j *job) backOff(ctx context.Context, pause time.Duration) (*task.Task, error) {
+// addToReport keeps the earlier replies, since the last may be no more than "Noted."
+func (j *job) addToReport(reply string) error {
+	report, err := j.store.Read(j.id, task.Report)
+	if err != nil || strings.HasSuffix(report, reply) {
+		return err
+	}
+	return j.store.Write(j.id, task.Report, paragraphs(report, reply))
+}
+
+func (j *job) backOff(ctx context.Context, pause time.Duration, cause error) (*task.Task, error) {
 	defer j.clock.pause()()
 	note := func(reason string) (*task.Task, error) {
 		return j.update(func(t *task.Task) error { t.Reason = reason; return nil })
 	}
-	j.logf("The model is rate-limited; trying again in %v.", pause)
-	if _, err := note("rate-limited until " + time.Now().Add(pause).Format(time.TimeOnly)); err != nil {
+	j.logf("Trying again in %v, since %v", pause, cause)
+	if _, err := note(worker.ErrUnavailable.Error() + "; the next try is at " + time.Now().Add(pause).Format(time.TimeOnly)); err != nil {
 		return nil, err
 	}
 	select {
@@ -106,70 +111,4 @@ func (j *job) deliver(ctx context.Context, t *task.Task) (reply string, err erro
 		return "", err
 	}
 	return j.session.Turn(ctx, paragraphs(t.Progress.Outbox, stamp(t.Progress.Messages)))
-}
-
-func (j *job) openSession(ctx context.Context, t *task.Task) (_ *task.Task, err error) {
-	if j.session != nil && j.opened == t.Session {
-		return t, nil
-	}
-	if j.closeSession(); t.Session == "" {
-		if t, err = j.update(func(t *task.Task) error { t.Session = uuid.NewString(); return nil }); err != nil {
-			return nil, err
-		}
-	}
-	rights, err := rightsOf(t)
-	if err != nil {
-		return nil, err
-	}
-	guards := crew.Guards()
-	j.opened = t.Session
-	j.session, err = j.Host.Open(ctx, worker.Config{
-		ID: t.Session, Dir: t.Worktree, Model: t.Model, Trusted: t.Trusted, Instructions: instructions(t), OutputDir: rights.Scratch[0], Tools: j.tools(ctx),
-		Hook: func(kind policy.Kind, payload string) policy.Output {
-			if kind == policy.PreToolUse && !j.mayGoOn(ctx) {
-				return policy.Output{PermissionDecision: policy.Deny.String(), PermissionDecisionReason: "The task has been stopped."}
-			}
-			return guards.Handle(context.WithoutCancel(ctx), kind, payload).Output(kind)
-		},
-		Permit: func(request worker.Request) string { return j.permit(ctx, t.Terms, rights, request) },
-		Ask: func(question string, choices []string) (string, error) {
-			j.asking.Lock()
-			defer j.asking.Unlock()
-			return j.ask(ctx, task.Question{Text: question, Choices: choices})
-		},
-		Said:   func(reply string) { j.store.Log(j.id, task.Worker, reply) },
-		Called: func(tool, arguments string) { j.store.Log(j.id, task.Tool, tool+" "+arguments) },
-		Spent:  j.spend,
-	})
-	return t, err
-}
-
-func (j *job) closeSession() {
-	if j.session != nil {
-		j.session.Close()
-		j.session = nil
-	}
-}
-
-func (j *job) spend(credits float64, inputTokens, outputTokens int64) {
-	_, err := j.store.Update(j.id, func(t *task.Task) error {
-		t.Usage = task.Usage{
-			Credits: t.Usage.Credits + credits, Seconds: j.clock.worked().Seconds(),
-			InputTokens: t.Usage.InputTokens + inputTokens, OutputTokens: t.Usage.OutputTokens + outputTokens,
-		}
-		return nil
-	})
-	if err != nil {
-		j.stop(err)
-	}
-}
-
-// mayGoOn holds a task to its budget at its next call, so that work which the last answer completed is still checked.
-func (j *job) mayGoOn(ctx context.Context) bool {
-	if t, err := j.store.Load(j.id); err != nil {
-		j.stop(err)
-	} else if err := t.OverBudget(); err != nil {
-		j.stop(err)
-	}
-	return ctx.Err() == nil
 }

@@ -13,14 +13,11 @@ import (
 	"github.com/gustlock/gustlock/internal/text"
 )
 
-// uncut is the context of git commands that write, since one that is killed leaves its lock behind.
-var uncut = context.Background()
-
 // prepare gives the task its worktree, with the results of the tasks that it waited for.
-func (j *job) prepare(t *task.Task) (_ *task.Task, err error) {
+func (j *job) prepare(ctx context.Context, t *task.Task) (_ *task.Task, err error) {
 	if !t.Progress.HasWorktree || crew.Worktree(t.Facts) == nil {
-		if err := j.addWorktree(t); err != nil {
-			return nil, fmt.Errorf("cannot make the worktree %s (the setting crew: worktrees: chooses another folder for new tasks): %w", t.Worktree, err)
+		if err := j.addWorktree(ctx, t); err != nil {
+			return nil, fmt.Errorf("cannot make the worktree %s: %w", t.Worktree, err)
 		}
 		if t, err = j.update(func(t *task.Task) error { t.Progress.HasWorktree = true; return nil }); err != nil {
 			return nil, err
@@ -31,11 +28,11 @@ func (j *job) prepare(t *task.Task) (_ *task.Task, err error) {
 	}
 	worktree := crew.Worktree(t.Facts)
 	for _, id := range t.DependsOn {
-		if err := j.bringIn(worktree, id); err != nil {
+		if err := j.bringIn(ctx, worktree, id); err != nil {
 			return nil, err
 		}
 	}
-	work, err := j.survey(t)
+	work, err := survey(ctx, t)
 	if err != nil {
 		return nil, err
 	}
@@ -46,29 +43,31 @@ func (j *job) prepare(t *task.Task) (_ *task.Task, err error) {
 	})
 }
 
-func (j *job) addWorktree(t *task.Task) error {
+func (j *job) addWorktree(ctx context.Context, t *task.Task) error {
 	j.worktrees.Lock()
 	defer j.worktrees.Unlock()
 	repo := j.Crew.Repo
 	if half := crew.Worktree(t.Facts); half != nil && half.IsSame(repo) { // A crash came before any work.
-		if branch, _ := half.Branch(uncut); branch != t.Branch && branch != "" {
+		if branch, _ := half.Branch(ctx); branch != t.Branch && branch != "" {
 			return errors.New("another worktree is there")
 		}
-		if _, err := repo.Run(uncut, repo.Root, "worktree", "remove", "--force", "--force", t.Worktree); err != nil {
+		if _, err := repo.Run(ctx, repo.Root, "worktree", "remove", "--force", "--force", t.Worktree); err != nil {
 			return err
 		}
+	} else if !fspath.Exists(t.Worktree) {
+		_, _ = repo.Run(ctx, repo.Root, "worktree", "remove", t.Worktree) // git may know of one whose folder was deleted.
 	}
-	tip, err := repo.Query(uncut, "rev-parse", "--verify", "--quiet", "refs/heads/"+t.Branch)
+	tip, err := repo.Tip(ctx, t.Branch)
 	if err == nil && tip == "" {
-		_, err = repo.Run(uncut, repo.Root, "branch", "--no-track", t.Branch, cmp.Or(t.Commit, t.Start, t.Base))
+		_, err = repo.Run(ctx, repo.Root, "branch", "--no-track", t.Branch, cmp.Or(t.Commit, t.Start, t.Base))
 	}
-	if err == nil { // --force, for a worktree whose folder somebody has deleted.
-		_, err = repo.Run(uncut, repo.Root, "worktree", "add", "--quiet", "--force", t.Worktree, t.Branch)
+	if err == nil { // git refuses a branch that the user has checked out.
+		_, err = repo.Run(ctx, repo.Root, "worktree", "add", "--quiet", t.Worktree, t.Branch)
 	}
 	return err
 }
 
-func (j *job) bringIn(worktree *git.Repo, id string) error {
+func (j *job) bringIn(ctx context.Context, worktree *git.Repo, id string) error {
 	earlier, err := j.store.Load(id)
 	if err != nil || earlier.Kind == task.Scout && earlier.DependsOn == nil {
 		return err
@@ -76,10 +75,10 @@ func (j *job) bringIn(worktree *git.Repo, id string) error {
 	if earlier.Commit == "" { // It has been taken up again this very moment.
 		return errWithdrawn
 	}
-	if _, err = worktree.Run(uncut, worktree.Root, "merge", "--ff", "--commit", "--no-squash", "--no-edit", "-m", "Merge "+earlier.Branch, earlier.Commit); err == nil {
+	if _, err = worktree.Run(ctx, worktree.Root, "merge", "--ff", "--commit", "--no-squash", "--no-edit", "-m", "Merge "+earlier.Branch, earlier.Commit); err == nil {
 		return nil
 	}
-	conflicts, _ := worktree.Run(uncut, worktree.Root, "diff", "--name-only", "--diff-filter=U", "-z") // Then git's own words must do.
+	conflicts, _ := worktree.Run(ctx, worktree.Root, "diff", "--name-only", "--diff-filter=U", "-z") // Then git's own words must do.
 	if conflicts == "" || !fspath.Exists(worktree.GitDir+"/MERGE_HEAD") {
 		return fmt.Errorf("cannot merge the result of %s: %w", id, err)
 	}

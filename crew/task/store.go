@@ -177,7 +177,7 @@ type Text string
 // The texts.
 const (
 	Prompt Text = "prompt"
-	Report Text = "report" // the worker's last reply
+	Report Text = "report" // the replies with which the worker has ended its turns
 )
 
 // Read returns "" if there is no such text.

@@ -86,12 +86,17 @@ func (f Facts) LeftOutFolder() string { return f.Worktree + ".left-out" }
 type Terms struct {
 	Check    string   `json:"check,omitempty"`
 	Model    string   `json:"model,omitempty"`
-	Provider string   `json:"provider,omitempty"` // the host of the user's own, if there is one
+	Provider string   `json:"provider,omitempty"` // the host of the models; "" if a client could not tell
 	Budget   float64  `json:"budget"`             // in AI credits
 	Seconds  float64  `json:"timeout_seconds"`
 	Allow    []string `json:"allow,omitempty"`
 	AllowAll bool     `json:"allow_all,omitempty"`
 	Trusted  bool     `json:"trusted,omitempty"` // the repository's own hooks and servers may run
+}
+
+// Exceed reports terms that let a worker run more than the other ones do.
+func (t Terms) Exceed(other Terms) bool {
+	return !other.AllowAll && (t.AllowAll || slices.ContainsFunc(t.Allow, func(entry string) bool { return !slices.Contains(other.Allow, entry) }))
 }
 
 // Usage is what a task has cost.
@@ -110,6 +115,7 @@ type Question struct {
 	// Permission is the exact thing that the worker wants to do. Only the user can answer such a question.
 	Permission string `json:"permission,omitempty"`
 	Answer     string `json:"answer,omitempty"`
+	ByRunner   bool   `json:"by_runner,omitempty"` // it is the runner that asks, not the worker
 }
 
 // The answers that grant a permission. Any other refuses it, and is passed on.
@@ -128,12 +134,11 @@ type Progress struct {
 	Outbox   string   `json:"outbox,omitempty"`   // the message of a turn that has not ended
 	Messages int      `json:"messages,omitempty"` // how many there have been
 	Mail     []string `json:"mail,omitempty"`     // all that was added to the prompt, for a fresh context
+	Earlier  []string `json:"earlier,omitempty"`  // the sessions that have handed off
 	Note     string   `json:"note,omitempty"`     // of the last handoff
 
 	Once   []string `json:"once,omitempty"` // permissions that the user has granted
 	Always []string `json:"always,omitempty"`
-
-	FromCheck []string `json:"from_check,omitempty"` // untracked files that a failed check has left
 
 	Fingerprint string `json:"fingerprint,omitempty"` // of the work after the last round
 	Unchanged   int    `json:"unchanged,omitempty"`   // rounds in a row

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"net/url"
 	"os"
 	"strconv"
@@ -9,13 +10,16 @@ import (
 	copilot "github.com/github/copilot-sdk/go"
 )
 
-// Provider names the user's own model provider, without any password, or is "" for GitHub.
+// GitHub is the provider unless the user has one of their own.
+const GitHub = "GitHub"
+
+// Provider names the host of the models.
 func Provider() string {
 	address, err := url.Parse(os.Getenv("COPILOT_PROVIDER_BASE_URL"))
 	if err != nil {
 		return "(invalid)"
 	}
-	return address.Host
+	return cmp.Or(address.Host, GitHub)
 }
 
 // provider is the user's own model provider, or nil. Copilot CLI 1.0.102 reads these variables only for sessions that it starts itself.

@@ -14,6 +14,9 @@ import (
 	"time"
 
 	copilot "github.com/github/copilot-sdk/go"
+	"github.com/github/copilot-sdk/go/rpc"
+
+	"github.com/gustlock/gustlock/internal/parallel"
 )
 
 // Program finds Copilot CLI, which the SDK does not look for on PATH.
@@ -100,7 +103,8 @@ type session struct {
 	host        *host
 	client      *copilot.Client
 	sdk         *copilot.Session
-	rateLimited atomic.Bool
+	unavailable atomic.Bool
+	idleSince   atomic.Pointer[time.Time] // the worker has stopped, though its commands may not have
 }
 
 func (h *host) Open(ctx context.Context, config Config) (Session, error) {
@@ -145,7 +149,12 @@ func (s *session) observe(config Config, event copilot.SessionEvent) {
 	case *copilot.AssistantUsageData:
 		config.Spent(orZero(data.CopilotUsage).TotalNanoAiu/1e9, orZero(data.InputTokens), orZero(data.OutputTokens))
 	case *copilot.SessionErrorData:
-		s.rateLimited.Store(data.ErrorType == "rate_limit")
+		// Copilot itself retries only what may pass, and gives up within a minute.
+		s.unavailable.Store(data.ErrorType == "rate_limit" || orZero(data.StatusCode) >= 500 || strings.Contains(data.Message, "; retried "))
+	case *copilot.AssistantIdleData:
+		s.idleSince.Store(new(time.Now()))
+	case *copilot.AssistantTurnStartData:
+		s.idleSince.Store(nil)
 	}
 }
 
@@ -171,24 +180,21 @@ func (s *session) Turn(ctx context.Context, message string) (string, error) {
 	defer cancel()
 	ctx, gone := context.WithCancelCause(ctx)
 	defer gone(nil)
-	go func() { // The SDK would wait for ever on a process that has died.
-		for ctx.Err() == nil {
-			select {
-			case <-ctx.Done():
-			case <-time.After(2 * time.Second):
-				if !s.host.isAlive(s.client) {
-					gone(ErrGone)
-				}
-			}
+	s.unavailable.Store(false)
+	s.idleSince.Store(nil)
+	go parallel.Every(ctx, 2*time.Second, func() {
+		if !s.host.isAlive(s.client) { // The SDK would wait for ever.
+			gone(ErrGone)
+		} else if since := s.idleSince.Load(); since != nil && time.Since(*since) > 3*time.Second {
+			s.stopCommands(ctx)
 		}
-	}()
-	s.rateLimited.Store(false)
+	})
 	event, err := s.sdk.SendAndWait(ctx, copilot.MessageOptions{Prompt: message})
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return "", context.Cause(ctx)
-	case err != nil && s.rateLimited.Load():
-		return "", errors.Join(ErrRateLimited, err)
+	case err != nil && s.unavailable.Load():
+		return "", fmt.Errorf("%w: %w", ErrUnavailable, err)
 	case err != nil && strings.Contains(err.Error(), "No GitHub OAuth token"):
 		return "", errors.New("Copilot is not signed in, and the runner has no COPILOT_PROVIDER_BASE_URL. Run copilot login, or see docs/crew.md on providers")
 	case err != nil || event == nil:
@@ -196,6 +202,27 @@ func (s *session) Turn(ctx context.Context, message string) (string, error) {
 	}
 	reply, _ := event.Data.(*copilot.AssistantMessageData)
 	return orZero(reply).Content, nil
+}
+
+// stopCommands ends a server or a watcher that the worker has left running: the turn would last as long as it does.
+func (s *session) stopCommands(ctx context.Context) {
+	list, _ := s.sdk.RPC.Tasks.List(ctx) // It is tried again soon.
+	var shells []string
+	for _, task := range orZero(list).Tasks {
+		switch task := task.(type) {
+		case *rpc.TaskAgentInfo:
+			if task.Status == rpc.TaskStatusRunning {
+				return // They may be its.
+			}
+		case *rpc.TaskShellInfo:
+			if task.Status == rpc.TaskStatusRunning {
+				shells = append(shells, task.ID)
+			}
+		}
+	}
+	for _, id := range shells {
+		_, _ = s.sdk.RPC.Tasks.Cancel(ctx, &rpc.TasksCancelRequest{ID: id})
+	}
 }
 
 func (s *session) Close() {

@@ -30,7 +30,7 @@ type Session interface {
 // The errors after which a turn can be tried again.
 var (
 	ErrGone        = errors.New("Copilot has ended")
-	ErrRateLimited = errors.New("the model is rate-limited")
+	ErrUnavailable = errors.New("the model is rate-limited or out of reach")
 )
 
 // Marker is set in the environment of workers and checks.

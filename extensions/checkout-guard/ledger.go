@@ -88,14 +88,26 @@ func (g *guard) isOwn(l ledger, name string) bool {
 	return found.Session == g.id && (found.Origin == written || found.Origin == stray && goesWithWork(name))
 }
 
-// WorkIn is for a checkout in which all sessions work on one task. It tells
-// which untracked files, named from the top, may be committed without being named.
-func WorkIn(root string) func(name string) bool {
-	l := loadLedger(root)
-	return func(name string) bool {
-		origin := l.lookup(name).Origin
-		return origin == written || origin == writing || origin == edited || goesWithWork(name)
+// Work is for a checkout in which all sessions work on one task.
+type Work struct{ ledger ledger }
+
+// WorkIn reads what is known of the checkout at root.
+func WorkIn(root string) Work { return Work{loadLedger(root)} }
+
+// Has reports an untracked file, named from the top, that may be committed without being named.
+func (w Work) Has(name string) bool {
+	origin := w.ledger.lookup(name).Origin
+	return origin == written || origin == writing || origin == edited || goesWithWork(name)
+}
+
+// Edited lists the files that edit tools have changed, ignored ones too.
+func (w Work) Edited() (names []string) {
+	for name, e := range w.ledger.Paths {
+		if e.Origin == written || e.Origin == edited {
+			names = append(names, name)
+		}
 	}
+	return names
 }
 
 // goesWithWork reports a file that commands write, and that is meant to be committed.

@@ -20,18 +20,19 @@ func (g *guard) offerScratch() {
 	}
 }
 
-// scratch lies in the temp folder, where Copilot lets tools write without asking.
-func (g *guard) scratch() (string, error) {
-	parent, err := ScratchParent()
+func (g *guard) scratch() (string, error) { return Scratch(g.id) }
+
+// Scratch makes a session's folder. It lies in the temp folder, where Copilot lets tools write without asking.
+func Scratch(session string) (string, error) {
+	parent, err := scratchParent()
 	if err != nil {
 		return "", err
 	}
-	dir := filepath.Join(parent, state.Key(g.id)[12:])
+	dir := filepath.Join(parent, state.Key(session)[12:])
 	return dir, errors.Join(os.MkdirAll(dir, 0o700), os.Chtimes(dir, time.Time{}, time.Now()))
 }
 
-// ScratchParent is the folder of all sessions' scratch folders.
-func ScratchParent() (string, error) {
+func scratchParent() (string, error) {
 	dir := filepath.Join(os.TempDir(), fmt.Sprintf("gustlock-scratch-%d", max(os.Getuid(), 0)))
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err

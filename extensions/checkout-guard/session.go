@@ -76,7 +76,7 @@ func (g *guard) startSession() {
 	g.offerScratch()
 	g.markCheckouts()
 	if state.Prune() {
-		if parent, err := ScratchParent(); err == nil {
+		if parent, err := scratchParent(); err == nil {
 			state.RemoveOld(parent, scratchAge)
 		}
 	}

@@ -62,7 +62,7 @@ func checked(f task.Facts) string {
 
 func (a *app) printLeftOut(f task.Facts) {
 	if len(f.LeftOut) > 0 {
-		a.printf("Files that its commands made are not in the commit, but in %s: %s", f.LeftOutFolder(), text.List(f.LeftOut))
+		a.printf("Some files are not in the commit, but in %s: %s", f.LeftOutFolder(), text.List(f.LeftOut))
 	}
 }
 

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gustlock/gustlock/crew"
@@ -147,6 +150,7 @@ func (v *waitCommand) Run(ctx context.Context, a *app) error {
 type sendCommand struct {
 	ID   string `arg:""`
 	Text string `arg:"" help:"The answer or the message, or - to read it from standard input."`
+	Yes  bool   `short:"y" help:"Do not ask for confirmation in a terminal."`
 }
 
 func (*sendCommand) Help() string {
@@ -163,7 +167,26 @@ func (v *sendCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.printOne(c.Send(v.ID, said))
+	question, err := c.Question(v.ID)
+	if err != nil {
+		return err
+	}
+	// The question may be another than the one that the user last saw.
+	grants := question != nil && question.Permission != "" && crew.Grants(said) != ""
+	if ask := a.Confirmer(); grants && ask != nil && !v.Yes && !a.JSON && !a.confirmPermission(ask, question) {
+		return errors.New("nothing was allowed")
+	}
+	facts, err := c.Send(v.ID, said, question)
+	if err == nil && grants && !a.JSON {
+		a.printf("%s may now %s", facts.ID, question.Permission)
+		return nil
+	}
+	return a.printOne(facts, err)
+}
+
+func (a *app) confirmPermission(ask func(string) bool, question *task.Question) bool {
+	a.printIndented(question.Text)
+	return ask("Allow it?")
 }
 
 type approveCommand struct {
@@ -188,6 +211,9 @@ func (v *approveCommand) Run(ctx context.Context, a *app) error {
 	var confirm func(task.Facts) bool
 	if ask := a.Confirmer(); ask != nil && !v.Yes && !a.JSON {
 		confirm = func(facts task.Facts) bool {
+			if facts.Question != nil {
+				return a.confirmPermission(ask, facts.Question)
+			}
 			fmt.Fprintf(a.Stdout, "%s: %s\n", text.Printable(facts.ID), text.Printable(facts.Title))
 			a.printTerms(facts)
 			return ask("Hand it over?")
@@ -198,7 +224,9 @@ func (v *approveCommand) Run(ctx context.Context, a *app) error {
 		return a.PrintJSON(approved)
 	}
 	for _, facts := range approved {
-		if a.printStanding(facts); confirm == nil && facts.Start == "" {
+		if facts.Question != nil && facts.Question.Answer == task.Yes {
+			a.printf("%s may now %s", facts.ID, facts.Question.Permission)
+		} else if a.printStanding(facts); confirm == nil {
 			a.printTerms(facts)
 		}
 	}
@@ -241,6 +269,8 @@ func (v *finishCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM) // So that it can undo what it has begun.
+	defer stop()
 	delivery := crew.Keep
 	if v.Merge {
 		delivery = crew.Merge

@@ -1,4 +1,4 @@
-// Package git answers questions about a checkout. It never changes its files or its index.
+// Package git answers questions about a checkout. None of them changes its files or its index; [Repo.Run] does what it is told.
 package git
 
 import (
@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gustlock/gustlock/internal/fspath"
@@ -150,6 +151,7 @@ func command(ctx context.Context, how Invocation, args []string) *exec.Cmd {
 		cmd.Stdin = strings.NewReader(how.Stdin)
 	}
 	cmd.Env = slices.Concat(cmd.Environ(), how.Env, []string{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1"})
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // Then it removes its locks.
 	cmd.WaitDelay = time.Second
 	return cmd
 }

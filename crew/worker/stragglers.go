@@ -1,4 +1,4 @@
-package runner
+package worker
 
 import (
 	"os"
@@ -6,13 +6,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gustlock/gustlock/crew/worker"
 	"github.com/gustlock/gustlock/internal/fspath"
 )
 
-// killStragglers ends the commands that a Copilot left running in the worktree when it was killed.
+// KillStragglers ends the commands that a Copilot left running in the worktree when it was killed.
 // They are in sessions of their own, so only Linux's /proc can tell which they are.
-func killStragglers(worktree string) {
+func KillStragglers(worktree string) {
 	processes, _ := filepath.Glob("/proc/[0-9]*") // The pattern is valid.
 	for _, process := range processes {
 		if dir, err := os.Readlink(process + "/cwd"); err != nil || !fspath.Within(dir, worktree) {
@@ -20,7 +19,7 @@ func killStragglers(worktree string) {
 		}
 		env, _ := os.ReadFile(process + "/environ") // It may have ended.
 		pid, _ := strconv.Atoi(filepath.Base(process))
-		if found, err := os.FindProcess(pid); err == nil && strings.Contains("\x00"+string(env), "\x00"+worker.Marker+"=") {
+		if found, err := os.FindProcess(pid); err == nil && strings.Contains("\x00"+string(env), "\x00"+Marker+"=") {
 			_ = found.Kill()
 		}
 	}

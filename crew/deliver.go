@@ -1,0 +1,90 @@
+package crew
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"strings"
+
+	"github.com/gustlock/gustlock/crew/task"
+	"github.com/gustlock/gustlock/internal/fspath"
+	"github.com/gustlock/gustlock/internal/secrets"
+	"github.com/gustlock/gustlock/internal/shell"
+)
+
+// asUser runs a program as the user would, git's hooks included.
+func (c *Crew) asUser(ctx context.Context, input, program string, args ...string) (string, error) {
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), program, args...) // Ctrl-C reaches it by itself, and lets it tidy up.
+	var said, complaints strings.Builder
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Repo.Root, strings.NewReader(input), &said, &complaints
+	if err := cmd.Run(); err != nil {
+		return "", fmt.Errorf("%s %s failed (%w): %s", program, args[0], err, strings.Join(strings.Fields(complaints.String()+" "+said.String()), " "))
+	}
+	return strings.TrimSpace(said.String()), nil
+}
+
+// isBasedOn is false once the user has rebased the task's branch elsewhere.
+func (c *Crew) isBasedOn(ctx context.Context, facts task.Facts) bool {
+	missing, _ := c.Repo.Query(ctx, "rev-list", "--max-count=1", facts.Base, "--not", "refs/heads/"+facts.Branch) // In doubt it is.
+	return missing == ""
+}
+
+func (c *Crew) merge(ctx context.Context, facts task.Facts) (into string, err error) {
+	branch := facts.Branch
+	if into, err = c.Repo.Branch(ctx); err != nil || into == "" {
+		return "", cmp.Or(err, errors.New("this checkout is on no branch; switch to the one to merge into"))
+	}
+	if extra, err := c.Repo.Query(ctx, "rev-list", "--max-count=1", facts.Base, "--not", "HEAD"); err != nil || extra != "" && c.isBasedOn(ctx, facts) {
+		return "", cmp.Or(err, fmt.Errorf("%s started from %s, which has commits that %s lacks, and they would be merged too. Switch to that branch, or first run: git -C %s rebase --onto %[3]s %.12[5]s",
+			facts.ID, cmp.Or(facts.BaseBranch, "a commit"), into, shell.Quote(facts.Worktree), facts.Base))
+	}
+	merging := c.Repo.GitDir + "/MERGE_HEAD"
+	if fspath.Exists(merging) {
+		return "", errors.New("this checkout is in the middle of a merge")
+	}
+	if _, err = c.asUser(ctx, "", "git", "merge", "--no-edit", "--commit", "--no-squash", "--no-autostash", "--no-overwrite-ignore", branch); err == nil {
+		return into, nil
+	}
+	if fspath.Exists(merging) {
+		if _, abortErr := c.asUser(ctx, "", "git", "merge", "--abort"); abortErr != nil {
+			return "", errors.Join(err, abortErr)
+		}
+	}
+	return "", fmt.Errorf("your checkout is as it was, because %w. To merge by hand: git merge %s", err, branch)
+}
+
+func (c *Crew) pullRequest(ctx context.Context, facts task.Facts) (url string, err error) {
+	if _, err := exec.LookPath("gh"); err != nil {
+		return "", fmt.Errorf("a pull request needs the GitHub CLI: %w", err)
+	}
+	if extra, err := c.Repo.Query(ctx, "rev-list", "--max-count=1", facts.Base, "--not", "--remotes"); err != nil || extra != "" && c.isBasedOn(ctx, facts) {
+		return "", cmp.Or(err, fmt.Errorf("%s started from commits of yours that are not pushed, and they would be published too. Push %s first", facts.ID, cmp.Or(facts.BaseBranch, "them")))
+	}
+	body, err := c.Store.Read(facts.ID, task.Report)
+	if err != nil {
+		return "", err
+	}
+	if facts.Check != "" {
+		body += "\n\nThis check passed:\n\n    " + strings.ReplaceAll(secrets.MaskCommand(facts.Check), "\n", "\n    ")
+	}
+	setting := func(key string) string {
+		value, _ := c.Repo.Query(ctx, "config", "--get", key) // The push would say what is wrong with git.
+		return value
+	}
+	tracked := setting("branch." + facts.BaseBranch + ".remote")
+	args := []string{"pr", "create", "--head=" + facts.Branch, "--title=" + facts.Title, "--body-file=-"}
+	if tracked == "." {
+		tracked = ""
+	}
+	remote := cmp.Or(setting("remote.pushDefault"), tracked, "origin")
+	// A branch that was never pushed cannot be the base; gh then takes the default one.
+	if known, _ := c.Repo.Query(ctx, "rev-parse", "--verify", "--quiet", "refs/remotes/"+cmp.Or(tracked, remote)+"/"+facts.BaseBranch); known != "" {
+		args = append(args, "--base="+facts.BaseBranch)
+	}
+	if _, err := c.asUser(ctx, "", "git", "push", "--set-upstream", "--", remote, facts.Branch+":refs/heads/"+facts.Branch); err != nil {
+		return "", err
+	}
+	return c.asUser(ctx, secrets.Mask(body), "gh", args...)
+}
