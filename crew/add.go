@@ -5,21 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/gustlock/gustlock/crew/board"
-	"github.com/gustlock/gustlock/crew/permit"
 	"github.com/gustlock/gustlock/crew/task"
-	"github.com/gustlock/gustlock/crew/worker"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/secrets"
 	"github.com/gustlock/gustlock/internal/text"
-	"github.com/gustlock/gustlock/policy"
 )
 
 // MaxText is the limit of a prompt with its files, and of a message.
@@ -114,61 +110,6 @@ func (c *Crew) draft(ctx context.Context, order Order) (t *task.Task, prompt str
 	return t, prompt + files, checkText("prompt, with its files,", prompt+files)
 }
 
-// handOver fixes a task's terms and the commit that it starts from.
-func (c *Crew) handOver(ctx context.Context, t *task.Task, grant Grant) error {
-	settings, err := c.Settings()
-	if err != nil {
-		return err
-	}
-	t.Terms = task.Terms{
-		Check:  cmp.Or(strings.TrimSpace(grant.Check), t.Check),
-		Model:  cmp.Or(grant.Model, t.Model, os.Getenv("COPILOT_MODEL")),
-		Budget: cmp.Or(grant.Budget, t.Budget, settings.Budget), Seconds: cmp.Or(grant.Timeout, settings.Timeout).Seconds(),
-		Allow: slices.Concat(settings.Allow, grant.Allow), AllowAll: grant.AllowAll, Trusted: settings.Trusted, Provider: worker.Provider(),
-	}
-	if c.Caller != User && t.Provider == worker.GitHub { // Copilot hides its provider from what it starts.
-		t.Provider = ""
-	}
-	if err := c.checkTerms(ctx, t.Terms, settings); err != nil {
-		return err
-	}
-	if _, err := worker.Program(); err != nil {
-		return err
-	}
-	if t.Base, err = c.Repo.Query(ctx, "rev-parse", "--verify", "--quiet", "HEAD"); err != nil || t.Base == "" {
-		return cmp.Or(err, errors.New("the repository has no commit yet, and a task starts from one"))
-	}
-	t.Become(task.Queued, "")
-	t.BaseBranch, err = c.Repo.Branch(ctx)
-	return err
-}
-
-func (c *Crew) checkTerms(ctx context.Context, terms task.Terms, settings Settings) error {
-	for _, entry := range terms.Allow {
-		if !permit.IsCommand(entry) {
-			return fmt.Errorf("%s cannot be allowed: give the start of one command, such as \"go test\", with no pipe, redirection or variable", text.Quote(entry))
-		}
-	}
-	switch {
-	case c.Caller == User:
-	case terms.Exceed(task.Terms{Allow: settings.Allow}):
-		return errors.New("only the user can allow commands")
-	case terms.Budget > settings.Budget || terms.Seconds > settings.Timeout.Seconds():
-		return fmt.Errorf("the user's limits for a task are %g AI credits and %v", settings.Budget, settings.Timeout)
-	case terms.Check != "" && !permit.IsListed(settings.Allow, terms.Check):
-		return fmt.Errorf("the check %s is not among the commands that the user has allowed (%s), or names a path outside the worktree. Choose one of those, or ask the user to list it under crew: allow: in gustlock's config",
-			text.Quote(terms.Check), cmp.Or(text.List(settings.Allow), "none"))
-	}
-	if terms.Check == "" {
-		return nil
-	}
-	decision := Judge(ctx, c.Repo.Root, policy.Call{Script: &policy.Script{Dialect: CheckDialect, Text: terms.Check}}, "security-shield")
-	if decision.Verdict == policy.Deny || decision.Verdict == policy.Ask && c.Caller != User {
-		return fmt.Errorf("the guards stop the check %s: %s", text.Quote(terms.Check), decision.Reason())
-	}
-	return nil
-}
-
 // takenIDs counts branches too, which may be all that is left of a task.
 func (c *Crew) takenIDs(ctx context.Context) (func() ([]string, error), error) {
 	branches, err := c.Repo.Query(ctx, "for-each-ref", "--format=%(refname:lstrip=3)", "refs/heads/"+branchPrefix)
@@ -223,7 +164,7 @@ func (c *Crew) enter(t *task.Task, card board.Card, prompt string, settings Sett
 		return err
 	}
 	if t.State != task.Proposed {
-		if err := board.Update(t.Card, board.InProgress, task.Owner); err != nil {
+		if err := board.Mark(t.Card, board.InProgress); err != nil {
 			return err
 		}
 	}

@@ -89,12 +89,12 @@ func (c *Crew) prepare(ctx context.Context, a approval, grant Grant) error {
 
 func (c *Crew) start(a approval) (task.Facts, error) {
 	settings, err := c.Settings()
-	errTwice := fmt.Errorf("%s has been handed over or cancelled meanwhile", a.task.ID)
+	errTwice := fmt.Errorf("%s has been handed over meanwhile", a.task.ID)
 	switch {
 	case err != nil:
 	case a.card.ID == "":
 		_, err = c.Store.Update(a.task.ID, func(t *task.Task) error {
-			if t.State != task.Proposed {
+			if t.Base != "" {
 				return errTwice
 			}
 			*t = *a.task
@@ -141,12 +141,12 @@ func (b *batch) choose(given []string) (toStart, asking []string, err error) {
 		case err != nil:
 			return nil, nil, err
 		case slices.Contains(asking, id):
-		case t == nil || t.State == task.Proposed:
+		case t == nil || t.ProposedBy != "" && t.Base == "" && !t.Finished:
 			toStart = append(toStart, id)
 		case t.State == task.Asking && t.Question.Permission != "":
 			asking = append(asking, id)
 		default:
-			return nil, nil, fmt.Errorf("%s is %s, and there is nothing to approve; crew send answers it or goes on with it", id, t.State)
+			return nil, nil, fmt.Errorf("there is nothing to approve of %s (%s); crew send answers it or goes on with it", id, t.State)
 		}
 	}
 	return toStart, asking, nil

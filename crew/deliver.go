@@ -20,7 +20,8 @@ func (c *Crew) asUser(ctx context.Context, input, program string, args ...string
 	var said, complaints strings.Builder
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Repo.Root, strings.NewReader(input), &said, &complaints
 	if err := cmd.Run(); err != nil {
-		return "", fmt.Errorf("%s %s failed (%w): %s", program, args[0], err, strings.Join(strings.Fields(complaints.String()+" "+said.String()), " "))
+		lines := strings.FieldsFunc(said.String()+"\n"+complaints.String(), func(r rune) bool { return r == '\n' || r == '\r' || r == '\t' })
+		return "", fmt.Errorf("%s %s failed (%w): %s", program, args[0], err, strings.Join(lines, " | "))
 	}
 	return strings.TrimSpace(said.String()), nil
 }
@@ -52,7 +53,7 @@ func (c *Crew) merge(ctx context.Context, facts task.Facts) (into string, err er
 			return "", errors.Join(err, abortErr)
 		}
 	}
-	return "", fmt.Errorf("your checkout is as it was, because %w. To merge by hand: git merge %s", err, branch)
+	return "", fmt.Errorf("your checkout is as it was; to merge by hand, run git merge %s. %w", branch, err)
 }
 
 func (c *Crew) pullRequest(ctx context.Context, facts task.Facts) (url string, err error) {
@@ -78,7 +79,11 @@ func (c *Crew) pullRequest(ctx context.Context, facts task.Facts) (url string, e
 	if tracked == "." {
 		tracked = ""
 	}
-	remote := cmp.Or(setting("remote.pushDefault"), tracked, "origin")
+	only, _ := c.Repo.Query(ctx, "remote")
+	if strings.Contains(only, "\n") {
+		only = ""
+	}
+	remote := cmp.Or(setting("remote.pushDefault"), tracked, only, "origin")
 	// A branch that was never pushed cannot be the base; gh then takes the default one.
 	if known, _ := c.Repo.Query(ctx, "rev-parse", "--verify", "--quiet", "refs/remotes/"+cmp.Or(tracked, remote)+"/"+facts.BaseBranch); known != "" {
 		args = append(args, "--base="+facts.BaseBranch)

@@ -35,7 +35,7 @@ func (c *Crew) quoteFiles(ctx context.Context, files []File) (string, error) {
 		}
 		content, err := smallfile.Read(abs)
 		if err != nil {
-			return "", err
+			return "", fmt.Errorf("cannot read %s: %w", text.Quote(file.Path), err)
 		}
 		if !utf8.ValidString(content) {
 			return "", fmt.Errorf("%s is not text in UTF-8", text.Quote(file.Path))

@@ -52,11 +52,11 @@ func (c *Crew) Finish(ctx context.Context, given string, delivery Delivery) (o O
 	t, err := c.Store.Update(id, func(t *task.Task) error {
 		switch wasFinished, t.Finished = t.Finished, true; {
 		case t.State.IsLive() || t.State == task.Proposed:
-			return fmt.Errorf("%s is %s; wait for it, or cancel it", id, t.State)
+			return fmt.Errorf("%s has not ended; wait for it, or cancel it", id)
 		case delivery != Keep && t.Kind == task.Scout:
 			return fmt.Errorf("%s is a scout, and has only its report", id)
 		case delivery != Keep && t.State != task.Done:
-			return fmt.Errorf("%s is %s, not done; to take its branch all the same, use git", id, t.State)
+			return fmt.Errorf("%s is not done (%s); to take its branch all the same, use git", id, t.State)
 		}
 		return nil
 	})
@@ -88,15 +88,16 @@ func (c *Crew) finish(ctx context.Context, o *Outcome, delivery Delivery) error 
 	if err != nil {
 		return err
 	}
+	delivered := map[Delivery]string{Merge: "it is merged, but ", PullRequest: o.PullRequest + " is open, but "}[delivery]
 	remove := []string{"worktree", "remove", o.Worktree}
 	if worktree := Worktree(o.Facts); worktree != nil && len(worktree.Submodules()) > 0 {
 		remove = append(remove, "--force") // git refuses even clean ones.
 	}
 	if err := c.checkNothingIsLost(ctx, o.Facts); err != nil { // A merge or a push can take long.
-		return err
+		return fmt.Errorf("%sthe worktree stays: %w", delivered, err)
 	}
 	if _, err := c.Repo.Run(ctx, c.Repo.Root, remove...); err != nil && Worktree(o.Facts) != nil {
-		return fmt.Errorf("the worktree stays: %w", err)
+		return fmt.Errorf("%sthe worktree stays: %w", delivered, err)
 	}
 	if len(o.LeftOut) == 0 && o.State == task.Done {
 		os.RemoveAll(o.LeftOutFolder()) // It has only what builds and checks make.

@@ -13,7 +13,9 @@ import (
 
 // Send answers the question that the caller has seen. If that is nil, it is [Crew.Message].
 func (c *Crew) Send(given, said string, seen *task.Question) (task.Facts, error) {
-	if seen == nil {
+	if seen == nil && (Grants(said) != "" || strings.EqualFold(said, "no")) { // A late answer must not start a paid round.
+		return c.tell(given, said, func(t *task.Task) error { return fmt.Errorf("%s has no question (%s)", t.ID, t.State) })
+	} else if seen == nil {
 		return c.Message(given, said)
 	}
 	return c.tell(given, said, func(t *task.Task) error {
@@ -82,12 +84,15 @@ func (c *Crew) tell(given, said string, change func(*task.Task) error) (task.Fac
 
 func (c *Crew) answer(t *task.Task, said string) error {
 	if t.State != task.Asking {
-		return fmt.Errorf("%s has no question; it is %s", t.ID, t.State)
+		return fmt.Errorf("%s has no question (%s)", t.ID, t.State)
 	}
 	q, said := t.Question, strings.TrimSpace(said)
 	if q.Permission != "" {
 		if c.Caller != User {
 			return fmt.Errorf("%s asks for a permission, which only the user can give or refuse. Show them the question, and the commands: crew approve %[1]s, or crew send %[1]s no", t.ID)
+		}
+		if first, _, _ := strings.Cut(said, " "); Grants(said) == "" && Grants(strings.TrimSuffix(first, ",")) != "" {
+			return errors.New("answer only yes or always to allow it, or start with no to refuse it")
 		}
 		said = cmp.Or(Grants(said), said)
 	} else if custom, ok := strings.CutPrefix(said, "CUSTOM:"); ok && custom != "" { // As for mcp-copilot-cli.

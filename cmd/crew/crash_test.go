@@ -137,3 +137,10 @@ func TestCancelAfterACrashStopsItsCommands(t *testing.T) {
 	u.want(0, words("cancel", id))
 	u.awaitEndOf("sleep 782")
 }
+
+func TestADetachedCommandEndsWithTheTask(t *testing.T) {
+	detach := step{Calls: []copilottest.Call{{Tool: "bash", Args: `{"command":"touch began; sleep 783","description":"x","mode":"async","detach":true}`}}}
+	u := newUser(t, copilottest.Models{"serve": script(detach, bash("sleep 1"))})
+	u.wait(0, u.add("serve"), "began")
+	u.awaitEndOf("sleep 783")
+}

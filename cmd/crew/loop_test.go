@@ -104,7 +104,7 @@ func TestThreeRoundsThatChangeNothingAreStuck(t *testing.T) {
 	u := newUser(t, copilottest.Models{"try": model})
 	id := u.add("try", "--check", "date +%N > stamp.out; test -f b.txt")
 	after := u.add("then", "--after", id)
-	u.wait(1, id, "is stuck: 3 rounds in a row changed nothing")
+	u.wait(1, id, "is stuck: 3 rounds in a row changed nothing. The check failed")
 	wantEqual(t, "the rounds", u.fact(id, "rounds").Int(), 4)
 	u.wait(1, after, "is blocked")
 	u.want(0, words("wait"), "no task is under way")
@@ -210,4 +210,5 @@ func TestAnOpenQuestionDoesNotMakeWaitPoll(t *testing.T) {
 	terminal.Enter("y")
 	terminal.Await("may now run id")
 	u.wait(0, asking)
+	u.want(1, words("send", asking, "no"), "has no question")
 }

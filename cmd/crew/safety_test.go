@@ -31,7 +31,8 @@ func TestAnythingElseBecomesAQuestion(t *testing.T) {
 	u.Write("~/.copilot/gustlock/config.yaml", "crew:\n  allow: [touch]\n") // Too late for this task.
 
 	u.wait(3, id, "May it run this?", "touch ~/first")
-	u.want(0, words("send", id, "not there"))
+	u.want(1, words("send", id, "yes, but later"), "answer only yes")
+	u.want(0, words("send", id, "not there"), "may not run touch")
 	u.wait(3, id, "May it read this?", "app/README.md")
 	u.want(0, words("approve", id))
 	u.wait(3, id, "touch ~/second")
@@ -94,7 +95,7 @@ func TestWhatComesWithACloneDoesNotRun(t *testing.T) {
 	u.Git("add", "tasks", ".github", ".mcp.json")
 	u.Git("commit", "-qm", "pulled")
 
-	u.wait(0, u.add("something else"))
+	u.wait(0, u.want(0, words("add", "something else"), "does not trust this folder"))
 	u.want(1, words("send", "7", "go"), "only a card on the board")
 	wantEqual(t, "a start without approval", model.Heard("Arrived"), false)
 	wantEqual(t, "the next number", u.fact("8", "card").Str, u.Path("tasks/board/008-something-else.md"))
@@ -102,6 +103,7 @@ func TestWhatComesWithACloneDoesNotRun(t *testing.T) {
 	u.want(0, words("approve", "7"), "test -f ok.txt", "!bash")
 	u.Write("tasks/board/007-arrived.md", "---\ntitle: Arrived\nstatus: pending\ncheck: touch ~/pulled\n---\nDo more.\n")
 	u.wait(0, "7")
+	wantText(t, model.Result(0), "crew keeps this task's card")
 	wantEqual(t, "the rounds", u.fact("7", "rounds").Int(), 2)
 	wantText(t, u.Read("tasks/board/007-arrived.md"), "status: done", "Do more.")
 	for _, name := range []string{"~/hooked", "~/served", "~/pulled"} {

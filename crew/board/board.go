@@ -200,8 +200,21 @@ func withoutHint(template string) string {
 	return template[:start] + template[end:]
 }
 
-// Update sets the status and the owner of the card at path.
-func Update(path, status, owner string) error {
+// Assign gives the card at path an owner, and marks it in progress.
+func Assign(path, owner string) error { return update(path, InProgress, owner) }
+
+// Mark sets the status of a card that crew works on, and takes it if it is nobody's.
+func Mark(path, status string) error {
+	card := Read(path)
+	if strings.EqualFold(card.Owner, nobody) {
+		card.Owner = "crew"
+	} else if card.Status == status {
+		return nil
+	}
+	return update(path, status, card.Owner)
+}
+
+func update(path, status, owner string) error {
 	info, err := os.Lstat(path)
 	if err != nil {
 		return err

@@ -3,7 +3,6 @@ package mcpserver
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"reflect"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 
 	"github.com/gustlock/gustlock/crew"
 	"github.com/gustlock/gustlock/crew/task"
@@ -19,8 +19,10 @@ import (
 
 // addTool answers with the JSON of what run returns.
 func addTool[In any](host *mcp.Server, name, description string, readOnly bool, run func(context.Context, *mcp.CallToolRequest, In) (any, error)) {
-	oneOrMany := &jsonschema.Schema{Types: []string{"string", "array"}, Items: &jsonschema.Schema{Type: "string"}}
-	schema, err := jsonschema.For[In](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[taskIDs](): oneOrMany}})
+	one := &jsonschema.Schema{Types: []string{"string", "integer"}}
+	schema, err := jsonschema.For[In](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[taskID](): one, reflect.TypeFor[taskIDs](): {Types: []string{"string", "integer", "array"}, Items: one},
+	}})
 	if err != nil {
 		panic(err) // A mistake in the types below.
 	}
@@ -34,14 +36,22 @@ func addTool[In any](host *mcp.Server, name, description string, readOnly bool, 
 	})
 }
 
-// taskIDs is one id or a list.
+// taskID is an id, or a task's number.
+type taskID string
+
+func (id *taskID) UnmarshalJSON(content []byte) error {
+	*id = taskID(gjson.ParseBytes(content).String())
+	return nil
+}
+
+// taskIDs is one or a list.
 type taskIDs []string
 
 func (ids *taskIDs) UnmarshalJSON(content []byte) error {
-	if content[0] == '"' {
-		content = slices.Concat([]byte("["), content, []byte("]"))
+	for _, id := range gjson.ParseBytes(content).Array() {
+		*ids = append(*ids, id.String())
 	}
-	return json.Unmarshal(content, (*[]string)(ids))
+	return nil
 }
 
 type place struct {
@@ -49,7 +59,7 @@ type place struct {
 }
 
 type oneTask struct {
-	TaskID string `json:"task_id" jsonschema:"The task's id or number."`
+	TaskID taskID `json:"task_id" jsonschema:"The task's id or number."`
 	place
 }
 
@@ -68,7 +78,7 @@ type spawnInput struct {
 	Prompt       string      `json:"prompt" jsonschema:"The whole task: the goal, the files, the constraints. The first line is its title."`
 	Check        string      `json:"check,omitempty" jsonschema:"A shell command that must pass for the task to be done. It must be one that the user has allowed."`
 	Scout        bool        `json:"scout,omitempty" jsonschema:"Change nothing, and leave a report."`
-	DependsOn    []string    `json:"depends_on,omitempty" jsonschema:"Tasks to wait for. This one starts from their results."`
+	DependsOn    taskIDs     `json:"depends_on,omitempty" jsonschema:"Tasks to wait for. This one starts from their results."`
 	ContextFiles []crew.File `json:"context_files,omitempty" jsonschema:"Files of the checkout whose text is added to the prompt."`
 	Labels       []string    `json:"labels,omitempty"`
 	Model        string      `json:"model,omitempty"`
@@ -140,11 +150,11 @@ type messageInput struct {
 }
 
 func (s *server) message(_ context.Context, _ *mcp.CallToolRequest, in messageInput) (any, error) {
-	c, err := s.holder(in.Cwd, in.TaskID)
+	c, err := s.holder(in.Cwd, string(in.TaskID))
 	if err != nil {
 		return nil, err
 	}
-	facts, err := c.Message(in.TaskID, cmp.Or(in.Message, "Continue."))
+	facts, err := c.Message(string(in.TaskID), cmp.Or(in.Message, "Continue."))
 	return summarize(facts), err
 }
 
@@ -154,11 +164,11 @@ type answerInput struct {
 }
 
 func (s *server) answer(_ context.Context, _ *mcp.CallToolRequest, in answerInput) (any, error) {
-	c, err := s.holder(in.Cwd, in.TaskID)
+	c, err := s.holder(in.Cwd, string(in.TaskID))
 	if err != nil {
 		return nil, err
 	}
-	facts, err := c.Answer(in.TaskID, in.Answer)
+	facts, err := c.Answer(string(in.TaskID), in.Answer)
 	return summarize(facts), err
 }
 
@@ -197,15 +207,15 @@ func (s *server) list(_ context.Context, _ *mcp.CallToolRequest, in place) (any,
 }
 
 func (s *server) show(ctx context.Context, _ *mcp.CallToolRequest, in oneTask) (any, error) {
-	return s.detail(ctx, in.Cwd, in.TaskID)
+	return s.detail(ctx, in.Cwd, string(in.TaskID))
 }
 
 func (s *server) finish(ctx context.Context, _ *mcp.CallToolRequest, in oneTask) (any, error) {
-	c, err := s.holder(in.Cwd, in.TaskID)
+	c, err := s.holder(in.Cwd, string(in.TaskID))
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := c.Finish(ctx, in.TaskID, crew.Keep)
+	outcome, err := c.Finish(ctx, string(in.TaskID), crew.Keep)
 	return struct {
 		summary
 		BranchKept bool `json:"branch_kept"`

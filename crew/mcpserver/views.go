@@ -62,7 +62,7 @@ func summarize(f task.Facts) summary {
 }
 
 func (s summary) withReport(report string) summary {
-	s.Report = text.Clip(secrets.Mask(report), maxReport)
+	s.Report = text.Clip(report, maxReport)
 	return s
 }
 

@@ -3,8 +3,10 @@ package permit
 import (
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/shell"
@@ -13,22 +15,26 @@ import (
 
 // A fileTool is a program that touches nothing but the files that it is given.
 type fileTool struct {
-	names  text.Words
-	edits  bool
-	moves  bool       // whole folders, or removes them
-	noFile bool       // its arguments are only text
-	unless text.Words // options by which it writes, runs another program, or follows links
+	names    text.Words
+	edits    bool
+	moves    bool       // whole folders, or removes them
+	searches bool       // its first operand is a pattern
+	noFile   bool       // its arguments are only text
+	unless   text.Words // options by which it writes, runs another program, or follows links
 }
 
 var fileTools = []fileTool{
 	{names: "echo pwd true false sleep which basename dirname tr", noFile: true},
-	{names: "cat head tail cut nl stat cmp"},
+	{names: "printf", noFile: true, unless: "-v"},
+	{names: "cat head tail cut nl stat cmp realpath readlink"},
+	{names: "du", unless: "-L --dereference --files0-from"},
+	{names: "file", unless: "-C --compile -f --files-from -z -Z --uncompress"},
 	{names: "test [", unless: "-v -R"},
 	{names: "wc", unless: "--files0-from"},
 	{names: "ls", unless: "-L --dereference"},
 	{names: "diff", unless: "-r --recursive -l --paginate"},
-	{names: "grep egrep", unless: "-R -S --dereference-recursive"},
-	{names: "rg", unless: "--pre --hostname-bin -L --follow -z --search-zip"},
+	{names: "grep egrep", searches: true, unless: "-R -S --dereference-recursive"},
+	{names: "rg", searches: true, unless: "--pre --hostname-bin -L --follow -z --search-zip"},
 	{names: "sort", unless: "-o --output --compress-program --files0-from -T --temporary-directory"},
 	{names: "mkdir rmdir touch tee uniq", edits: true},
 	{names: "rm mv", edits: true, moves: true},
@@ -43,7 +49,10 @@ var gitTools = []fileTool{
 
 const findActions text.Words = "-exec -execdir -ok -okdir -delete -fprint -fprint0 -fprintf -fls -L -follow -files0-from"
 
-func cleaned(dir string) string { return path.Clean(fspath.FromOS(dir)) }
+var printsLines = sync.OnceValue(func() *regexp.Regexp {
+	const address = `(\d+|\$|/([^/\\\n]|\\.)*/)`
+	return regexp.MustCompile(`^` + address + `(,\+?` + address + `)?p$`)
+})
 
 // toolOf also returns the arguments that may be paths.
 func toolOf(words []string) (tool fileTool, args []string, known bool) {
@@ -52,13 +61,13 @@ func toolOf(words []string) (tool fileTool, args []string, known bool) {
 	case "find":
 		return tool, args, !slices.ContainsFunc(args, findActions.Has)
 	case "sed": // Only as in "sed -n 10,20p FILE": its programs can write and run.
-		return tool, args, len(args) > 1 && args[0] == "-n" && strings.Trim(args[1], "0123456789,$") == "p" && !slices.ContainsFunc(args[2:], isOption)
+		return tool, args[min(len(args), 2):], len(args) > 1 && args[0] == "-n" && printsLines().MatchString(args[1]) && !slices.ContainsFunc(args[2:], isOption)
 	case "git":
 		if len(args) > 0 && args[0] == "--no-pager" {
 			args = args[1:]
 		}
-		if len(args) == 0 {
-			return tool, nil, false
+		if len(args) == 0 || args[0] == "branch" {
+			return tool, nil, len(args) == 1 || len(args) == 2 && text.Words("--show-current --list -a -v").Has(args[1])
 		}
 		table, name, args = gitTools, args[0], args[1:]
 	}
@@ -82,6 +91,9 @@ func isOption(arg string) bool { return strings.HasPrefix(arg, "-") }
 
 // staysInside reports a command that, run in dir, only reads or edits where the worker may.
 func (r Rights) staysInside(c call, dir string) bool {
+	if len(c.words) > 3 && c.words[0] == "git" && c.words[1] == "-C" && !c.wildcard[2] && locate(dir, c.words[2]) == dir {
+		c.words, c.wildcard = slices.Delete(slices.Clone(c.words), 1, 3), slices.Delete(slices.Clone(c.wildcard), 1, 3)
+	}
 	words := slices.Clone(c.words[:1])
 	for i, word := range c.words[1:] {
 		if words = append(words, word); !c.wildcard[1+i] {
@@ -105,6 +117,9 @@ func (r Rights) staysInside(c call, dir string) bool {
 	tool, args, known := toolOf(words)
 	if !known || tool.noFile || tool.edits && r.ReadOnly && words[0] == "git" {
 		return known && tool.noFile
+	}
+	if i := slices.IndexFunc(args, func(arg string) bool { return !isOption(arg) }); tool.searches && i >= 0 && !fspath.Exists(locate(dir, args[i])) {
+		args = slices.Delete(args, i, i+1) // Such as "../utils".
 	}
 	return !slices.ContainsFunc(args, func(arg string) bool {
 		return !r.mayName(tool, slices.Contains(words[:min(len(words), 2)], "rm"), dir, arg)
@@ -132,6 +147,7 @@ func (r Rights) mayName(tool fileTool, removes bool, dir, arg string) bool {
 		if tool.edits && (!isOption(arg) || fspath.Exists(abs) || strings.Contains(name, "/")) {
 			return !r.Writes(abs) || tool.moves && (holdsCode(abs) || abs == r.Worktree && removes)
 		}
-		return !r.Reads(abs) && abs != "/dev/null" && fspath.Exists(abs) // A pattern, such as /api/users, names no file.
+		top, _, _ := strings.Cut(strings.TrimPrefix(abs[len(fspath.Drive(abs)):], "/"), "/")
+		return !r.Reads(abs) && abs != "/dev/null" && (fspath.Exists(fspath.Drive(abs)+"/"+top) || strings.ContainsAny(top, "*?[")) // A pattern, such as /api/users, names no file.
 	})
 }

@@ -8,6 +8,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/gustlock/gustlock/internal/fspath"
 )
 
 // The guards' shell reader looks for what a script might do. Here the burden is the other way round, so only
@@ -20,6 +22,7 @@ type call struct {
 	words         []string // with any NAME=value before the program
 	wildcard      []bool   // by word
 	reads, writes []string // by redirection
+	gates         bool     // all that follows runs in its shell, and only if it succeeds
 }
 
 // calls is false for a script that is not plain.
@@ -33,22 +36,25 @@ func calls(script string) (found []call, plain bool) {
 	if err != nil || strings.Contains(script, "\r") {
 		return nil, false
 	}
-	var add func(*syntax.Stmt) bool
-	add = func(stmt *syntax.Stmt) bool {
+	var add func(stmt *syntax.Stmt, gates bool) bool
+	add = func(stmt *syntax.Stmt, gates bool) bool {
+		gates = gates && !stmt.Negated
 		if stmt.Background || stmt.Coprocess {
 			return false
 		}
 		switch command := stmt.Cmd.(type) {
 		case *syntax.BinaryCmd:
-			return len(stmt.Redirs) == 0 && add(command.X) && add(command.Y)
+			gates = gates && command.Op == syntax.AndStmt
+			return len(stmt.Redirs) == 0 && add(command.X, gates) && add(command.Y, gates)
 		case *syntax.CallExpr:
 			c, ok := callOf(command, stmt.Redirs)
+			c.gates = gates
 			found = append(found, c)
 			return ok
 		}
 		return false
 	}
-	plain = !slices.ContainsFunc(file.Stmts, func(stmt *syntax.Stmt) bool { return !add(stmt) })
+	plain = !slices.ContainsFunc(file.Stmts, func(stmt *syntax.Stmt) bool { return !add(stmt, stmt == file.Stmts[len(file.Stmts)-1]) })
 	return found, plain && len(found) > 0
 }
 
@@ -73,6 +79,7 @@ func callOf(command *syntax.CallExpr, redirects []*syntax.Redirect) (c call, pla
 		case !ok || wildcard || redirect.N != nil && len(redirect.N.Value) > 1:
 			return c, false
 		case op == syntax.DplOut && (target == "1" || target == "2"), target == "/dev/null" && redirect.Hdoc == nil:
+		case (op == syntax.Hdoc || op == syntax.DashHdoc) && redirect.Word.Lit() == "": // With a quoted delimiter, the text is only text.
 		case op == syntax.RdrIn:
 			c.reads = append(c.reads, target)
 		case op == syntax.RdrOut || op == syntax.AppOut || op == syntax.RdrAll:
@@ -166,14 +173,14 @@ func (r Rights) Runs(script string) bool {
 	}
 	dirs := []string{r.Worktree} // A cd may fail, or be in a pipe.
 	for _, c := range found {
-		permitted := c.isListed(r.Allow) || slices.ContainsFunc(ofCheck, func(part call) bool { return slices.Equal(part.words, c.words) })
-		if c.words[0] == "cd" {
-			if dirs, permitted = r.enter(c, dirs); len(dirs) > 8 {
+		permitted := c.words[0] == "cd" || c.isListed(r.Allow) || slices.ContainsFunc(ofCheck, func(part call) bool { return slices.Equal(part.words, c.words) })
+		for _, dir := range dirs {
+			if !permitted && !r.staysInside(c, dir) || !all(c.reads, dir, r.Reads) || !all(c.writes, dir, r.Writes) {
 				return false
 			}
 		}
-		for _, dir := range dirs {
-			if !permitted && !r.staysInside(c, dir) || !all(c.reads, dir, r.Reads) || !all(c.writes, dir, r.Writes) {
+		if c.words[0] == "cd" {
+			if dirs = r.enter(c, dirs); dirs == nil || len(dirs) > 8 {
 				return false
 			}
 		}
@@ -182,22 +189,23 @@ func (r Rights) Runs(script string) bool {
 }
 
 // enter lets the worker into its worktree alone: elsewhere a listed command would run another project's code.
-func (r Rights) enter(cd call, dirs []string) ([]string, bool) {
+func (r Rights) enter(cd call, dirs []string) (after []string) {
 	if len(cd.words) != 2 || cd.wildcard[1] || strings.HasPrefix(cd.words[1], "-") {
-		return dirs, false
+		return nil
 	}
-	for _, dir := range slices.Clone(dirs) {
-		// bash's cd takes "link/.." by its spelling.
-		for _, next := range []string{locate(dir, cd.words[1]), locate(dir, cleaned(cd.words[1]))} {
-			if !within(next, r.Worktree) {
-				return dirs, false
-			}
-			if !slices.Contains(dirs, next) {
-				dirs = append(dirs, next)
-			}
+	if !cd.gates {
+		after = slices.Clone(dirs)
+	}
+	for _, dir := range dirs {
+		next := locate(dir, cd.words[1])
+		if !within(next, r.Worktree) || next != fspath.Join(dir, fspath.FromOS(cd.words[1])) { // After a link, bash and the system disagree on "..".
+			return nil
+		}
+		if !slices.Contains(after, next) {
+			after = append(after, next)
 		}
 	}
-	return dirs, true
+	return after
 }
 
 func all(paths []string, dir string, permitted func(string) bool) bool {

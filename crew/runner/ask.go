@@ -37,14 +37,25 @@ func isPermitted(terms task.Terms, rights permit.Rights, request worker.Request)
 }
 
 // permit returns why the call may not be made, or "".
-func (j *job) permit(ctx context.Context, terms task.Terms, rights permit.Rights, request worker.Request) (refusal string) {
-	if rights.ReadOnly && request.Action == worker.Write && !isPermitted(task.Terms{}, rights, request) {
-		return "A scout changes nothing. Put what you have found into your last reply."
+func (j *job) permit(ctx context.Context, facts task.Facts, rights permit.Rights, request worker.Request) (refusal string) {
+	isOwnCard := func(path string) bool {
+		return fspath.Same(fspath.Resolve(facts.Worktree, path), facts.Worktree+"/tasks/board/"+facts.ID+".md")
 	}
-	if isPermitted(terms, rights, request) {
+	switch {
+	case request.Action == worker.Write && rights.ReadOnly && !isPermitted(task.Terms{}, rights, request):
+		refusal = "A scout changes nothing. Put what you have found into your reply."
+	case request.Action == worker.Write && slices.ContainsFunc(request.Targets, isOwnCard): // The branch could not be merged over crew's own change.
+		refusal = "crew keeps this task's card up to date. Put what you would record into your reply."
+	case isPermitted(facts.Terms, rights, request):
 		return ""
+	default:
+		if rights.ReadOnly && request.Action == worker.Run {
+			request.Warning = paragraphs(request.Warning, "It is a scout: what this changes in its worktree is set aside at the end.")
+		}
+		return j.askPermission(ctx, request)
 	}
-	return j.askPermission(ctx, request)
+	j.logf("Refused: %s", refusal)
+	return refusal
 }
 
 func (j *job) askPermission(ctx context.Context, request worker.Request) (refusal string) {

@@ -79,6 +79,7 @@ func (j *job) run(parent context.Context) error {
 	stop(outcome)
 	j.clock.pause()
 	j.closeSession()
+	worker.KillStragglers(t.Worktree)
 	return j.settle(outcome)
 }
 
@@ -157,11 +158,11 @@ func (j *job) settle(outcome error) error {
 			j.logf("Done.")
 			t.Become(task.Done, "")
 		case errors.Is(outcome, errStuck):
-			j.logf("Stuck: %v.", outcome)
-			t.Become(task.Stuck, outcome.Error())
+			j.logf("Stuck: %v.", errStuck)
+			t.Become(task.Stuck, oneLine(outcome.Error()))
 		default:
 			j.logf("Failed: %v", outcome)
-			t.Become(task.Failed, outcome.Error())
+			t.Become(task.Failed, oneLine(outcome.Error()))
 		}
 		if errors.Is(outcome, errDone) {
 			t.Progress.Checking = false

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gustlock/gustlock/crew/task"
+	"github.com/gustlock/gustlock/internal/secrets"
 	"github.com/gustlock/gustlock/internal/text"
 )
 
@@ -21,6 +22,10 @@ func paragraphs(parts ...string) string {
 		kept = append(kept, strings.TrimSpace(part))
 	}
 	return strings.Join(slices.DeleteFunc(kept, func(part string) bool { return part == "" }), "\n\n")
+}
+
+func oneLine(said string) string {
+	return text.Clip(strings.Join(strings.Fields(secrets.Mask(said)), " "), 600)
 }
 
 func instructions(t *task.Task) string {

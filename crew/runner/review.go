@@ -45,7 +45,7 @@ func (j *job) again(ctx context.Context, t *task.Task, fault string) (*task.Task
 		return nil
 	})
 	if err == nil && t.Progress.Unchanged >= maxUnchanged {
-		return nil, errStuck
+		return nil, fmt.Errorf("%w. %s", errStuck, fault)
 	}
 	return t, err
 }

@@ -35,9 +35,13 @@ func (j *job) openSession(ctx context.Context, t *task.Task) (_ *task.Task, err 
 			if kind == policy.PreToolUse && !j.mayGoOn(ctx) {
 				return policy.Output{PermissionDecision: policy.Deny.String(), PermissionDecisionReason: "The task has been stopped."}
 			}
-			return guards.Handle(context.WithoutCancel(ctx), kind, payload).Output(kind)
+			decision := guards.Handle(context.WithoutCancel(ctx), kind, payload)
+			if decision.Verdict == policy.Deny {
+				j.logf("A guard said no: %s", decision.Reason())
+			}
+			return decision.Output(kind)
 		},
-		Permit: func(request worker.Request) string { return j.permit(ctx, t.Terms, rights, request) },
+		Permit: func(request worker.Request) string { return j.permit(ctx, t.Facts, rights, request) },
 		Ask: func(question string, choices []string) (string, error) {
 			j.asking.Lock()
 			defer j.asking.Unlock()

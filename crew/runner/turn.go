@@ -9,6 +9,7 @@ import (
 
 	"github.com/gustlock/gustlock/crew/task"
 	"github.com/gustlock/gustlock/crew/worker"
+	"github.com/gustlock/gustlock/internal/secrets"
 )
 
 const (
@@ -25,7 +26,7 @@ func (j *job) turn(ctx context.Context, t *task.Task) (*task.Task, error) {
 		}
 	}
 	if err == nil {
-		err = j.addToReport(strings.TrimSpace(reply))
+		err = j.addToReport(secrets.Mask(strings.TrimSpace(reply)))
 	}
 	if err != nil {
 		return nil, err

@@ -27,6 +27,9 @@ func (j *job) prepare(ctx context.Context, t *task.Task) (_ *task.Task, err erro
 		return t, putBack(t.Facts, false)
 	}
 	worktree := crew.Worktree(t.Facts)
+	if fspath.Exists(worktree.GitDir + "/MERGE_HEAD") {
+		return nil, fmt.Errorf("the merge in %s is not committed yet", t.Worktree)
+	}
 	for _, id := range t.DependsOn {
 		if err := j.bringIn(ctx, worktree, id); err != nil {
 			return nil, err

@@ -146,8 +146,8 @@ func (s Store) Update(id string, change func(*Task) error) (t *Task, err error) 
 		if err := change(t); err != nil {
 			return err
 		}
-		if status := cardStatus(t.State); status != before { // First, so that whoever waits for the task finds its card up to date.
-			if err := board.Update(t.Card, status, Owner); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if status := cardStatus(t.State); status != before || t.Finished { // First, so that whoever waits for the task finds its card up to date.
+			if err := board.Mark(t.Card, status); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				s.Log(id, Event, "Its card was not updated: "+err.Error())
 			}
 		}
@@ -155,9 +155,6 @@ func (s Store) Update(id string, change func(*Task) error) (t *Task, err error) 
 	})
 	return t, err
 }
-
-// Owner stands on the card of a task that was handed over.
-const Owner = "crew"
 
 func cardStatus(state State) string {
 	switch {

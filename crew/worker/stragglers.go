@@ -9,7 +9,7 @@ import (
 	"github.com/gustlock/gustlock/internal/fspath"
 )
 
-// KillStragglers ends the commands that a Copilot left running in the worktree when it was killed.
+// KillStragglers ends the commands that a worker has detached, or that a killed Copilot left running, in the worktree.
 // They are in sessions of their own, so only Linux's /proc can tell which they are.
 func KillStragglers(worktree string) {
 	processes, _ := filepath.Glob("/proc/[0-9]*") // The pattern is valid.

@@ -14,7 +14,6 @@ import (
 	"github.com/gustlock/gustlock/crew"
 	"github.com/gustlock/gustlock/crew/board"
 	"github.com/gustlock/gustlock/internal/atomicfile"
-	"github.com/gustlock/gustlock/internal/command"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/text"
 )
@@ -90,7 +89,11 @@ func (*statusCommand) Run(a *app) error {
 	if a.JSON {
 		return a.PrintJSON(s)
 	}
-	a.printf("board: total=%d done=%d running=%d blocked=%d pending=%d assignees=%s", s.Total, s.Done, s.Running, s.Blocked, s.Pending, cmp.Or(strings.Join(s.Assignees, ","), "none"))
+	other := ""
+	if count := s.Total - s.Done - s.Running - s.Blocked - s.Pending; count > 0 {
+		other = fmt.Sprint(" other=", count)
+	}
+	a.printf("board: total=%d done=%d running=%d blocked=%d pending=%d assignees=%s%s", s.Total, s.Done, s.Running, s.Blocked, s.Pending, cmp.Or(strings.Join(s.Assignees, ","), "none"), other)
 	return nil
 }
 
@@ -111,7 +114,7 @@ func (*newCommand) Help() string { return example(`crew board new "Retry failed 
 func (v *newCommand) Run(ctx context.Context, a *app) error {
 	title := strings.Join(strings.Fields(strings.Join(v.Title, " ")), " ")
 	if title == "" {
-		return command.Misusef("the title is empty")
+		return errors.New("the title is empty")
 	}
 	c, err := a.openToChange()
 	if err != nil {
@@ -136,7 +139,7 @@ func (*assignCommand) Help() string {
 func (v *assignCommand) Run(a *app) error {
 	owner := strings.TrimSpace(v.Owner)
 	if owner == "" {
-		return command.Misusef("the owner is empty")
+		return errors.New("the owner is empty")
 	}
 	c, err := a.openToChange()
 	if err != nil {
@@ -146,7 +149,7 @@ func (v *assignCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if err := c.Store.Locked(func() error { return board.Update(card.Path, board.InProgress, owner) }); err != nil {
+	if err := c.Store.Locked(func() error { return board.Assign(card.Path, owner) }); err != nil {
 		return err
 	}
 	return a.printCard(card.Path, card.ID+" is assigned to "+owner+".")

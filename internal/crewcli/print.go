@@ -21,15 +21,6 @@ func (a *app) printIndented(lines string) {
 	}
 }
 
-func (a *app) printOne(facts task.Facts, err error) error {
-	if err == nil && a.JSON {
-		return a.PrintJSON(facts)
-	} else if err == nil {
-		a.printStanding(facts)
-	}
-	return err
-}
-
 // printStanding says where a task stands, and what to do next.
 func (a *app) printStanding(f task.Facts) {
 	switch {
@@ -43,6 +34,8 @@ func (a *app) printStanding(f task.Facts) {
 		a.printf("%s was proposed by %s. Read it with: crew show %[1]s; then approve or cancel it.", f.ID, f.ProposedBy)
 	case f.State == task.Asking:
 		a.printQuestion(f)
+	case f.State == task.Blocked:
+		a.printf("%s is blocked: %s. See to that task, or cancel this one.", f.ID, f.Reason)
 	case f.Reason != "":
 		a.printf("%s %s: %s", f.ID, map[bool]string{true: "has failed", false: "is " + string(f.State)}[f.State == task.Failed], f.Reason)
 	default:
@@ -73,7 +66,7 @@ func (a *app) printQuestion(f task.Facts) {
 		a.printf("    %d. %s", i+1, choice)
 	}
 	if f.Question.Permission != "" {
-		a.printf("Answer with: crew send %s yes, always, or no", f.ID)
+		a.printf("Answer with: crew send %s yes, or no, or always (for this very request)", f.ID)
 	} else {
 		a.printf("Answer with: crew send %s TEXT", f.ID)
 	}

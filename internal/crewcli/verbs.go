@@ -62,7 +62,7 @@ type addCommand struct {
 }
 
 func (*addCommand) Help() string {
-	return "The task starts from the commit that is checked out.\n\n" +
+	return "The task starts from the commit that is checked out. Put -- before a prompt that starts with a dash.\n\n" +
 		example(`crew add "Make the parser accept trailing commas" --check "go test ./..."`, `crew add "Where is the retry limit set?" --scout`)
 }
 
@@ -89,6 +89,9 @@ func (v *addCommand) Run(ctx context.Context, a *app) (err error) {
 		return errors.Join(err, a.PrintJSON(facts))
 	}
 	fmt.Fprintln(a.Stdout, facts.ID)
+	if path := c.UnheededFile(); path != "" {
+		a.Warnf("the settings in %s do not count, since Copilot does not trust this folder", path)
+	}
 	if names := c.Uncommitted(ctx); len(names) > 0 {
 		a.Warnf("it starts from the last commit, without your changes to %s", text.ListUpTo(names, 3))
 	}
@@ -173,20 +176,44 @@ func (v *sendCommand) Run(a *app) error {
 	}
 	// The question may be another than the one that the user last saw.
 	grants := question != nil && question.Permission != "" && crew.Grants(said) != ""
-	if ask := a.Confirmer(); grants && ask != nil && !v.Yes && !a.JSON && !a.confirmPermission(ask, question) {
+	if confirm := a.confirmer(v.Yes); grants && confirm != nil && !confirm(task.Facts{Question: question}) {
 		return errors.New("nothing was allowed")
 	}
 	facts, err := c.Send(v.ID, said, question)
-	if err == nil && grants && !a.JSON {
+	switch {
+	case err != nil:
+		return err
+	case a.JSON:
+		return a.PrintJSON(facts)
+	case grants:
 		a.printf("%s may now %s", facts.ID, question.Permission)
-		return nil
+	case question != nil && question.Permission != "":
+		a.printf("%s may not %s", facts.ID, question.Permission)
+	case question != nil:
+		a.printf("%s has its answer.", facts.ID)
+	default:
+		a.printf("%s gets the message with its next turn.", facts.ID)
 	}
-	return a.printOne(facts, err)
+	return nil
 }
 
-func (a *app) confirmPermission(ask func(string) bool, question *task.Question) bool {
-	a.printIndented(question.Text)
-	return ask("Allow it?")
+// confirmer is nil unless a person is there to be asked. It leaves standard output to the result.
+func (a *app) confirmer(yes bool) func(task.Facts) bool {
+	aside := *a
+	aside.Stdout = a.Stderr
+	ask := aside.Confirmer()
+	if ask == nil || yes {
+		return nil
+	}
+	return func(facts task.Facts) bool {
+		if facts.Question != nil {
+			aside.printIndented(facts.Question.Text)
+			return ask("Allow it?")
+		}
+		aside.printf("%s: %s", facts.ID, facts.Title)
+		aside.printTerms(facts)
+		return ask("Hand it over?")
+	}
 }
 
 type approveCommand struct {
@@ -208,17 +235,7 @@ func (v *approveCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	var confirm func(task.Facts) bool
-	if ask := a.Confirmer(); ask != nil && !v.Yes && !a.JSON {
-		confirm = func(facts task.Facts) bool {
-			if facts.Question != nil {
-				return a.confirmPermission(ask, facts.Question)
-			}
-			fmt.Fprintf(a.Stdout, "%s: %s\n", text.Printable(facts.ID), text.Printable(facts.Title))
-			a.printTerms(facts)
-			return ask("Hand it over?")
-		}
-	}
+	confirm := a.confirmer(v.Yes)
 	approved, err := c.Approve(ctx, v.IDs, grant, confirm)
 	if a.JSON && err == nil {
 		return a.PrintJSON(approved)

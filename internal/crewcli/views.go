@@ -21,7 +21,7 @@ import (
 
 type listCommand struct {
 	All   bool `help:"List finished tasks too."`
-	Watch bool `help:"Keep the table up to date. With --json, print a line for each change."`
+	Watch bool `help:"Keep the table up to date, until Ctrl-C. With --json, print a line for each change."`
 }
 
 func (*listCommand) Help() string { return example("crew list", "crew list --watch") }
@@ -99,7 +99,10 @@ func fitted(lines []string, screen *os.File) []string {
 	if err != nil || rows < 3 {
 		return lines
 	}
-	lines = append([]string{lines[0]}, lines[max(1, len(lines)-rows+2):]...)
+	if lines = slices.Clone(lines); len(lines) >= rows {
+		hidden := len(lines) - rows + 2
+		lines = slices.Replace(lines, 1, 1+hidden, fmt.Sprintf("(%d more)", hidden))
+	}
 	for i := range lines {
 		lines[i] = text.Clip(lines[i], columns-1)
 	}
