@@ -146,7 +146,7 @@ func (b *batch) choose(given []string) (toStart, asking []string, err error) {
 		case t.State == task.Asking && t.Question.Permission != "":
 			asking = append(asking, id)
 		default:
-			return nil, nil, fmt.Errorf("there is nothing to approve of %s (%s); crew send answers it or goes on with it", id, t.State)
+			return nil, nil, fmt.Errorf("there is nothing to approve of %s (%s); crew send answers it or goes on with it", id, b.tasks.Facts(id).State)
 		}
 	}
 	return toStart, asking, nil

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/gustlock/gustlock/crew/task"
@@ -24,6 +26,28 @@ func (c *Crew) asUser(ctx context.Context, input, program string, args ...string
 		return "", fmt.Errorf("%s %s failed (%w): %s", program, args[0], err, strings.Join(lines, " | "))
 	}
 	return strings.TrimSpace(said.String()), nil
+}
+
+// checkUpToDate refuses a branch that would deliver a dependency's result from before that was sent back.
+func (c *Crew) checkUpToDate(ctx context.Context, id string, seen map[string]bool) error {
+	t, err := c.Store.Load(id)
+	if err != nil || seen[id] {
+		return err
+	}
+	seen[id] = true
+	for _, other := range slices.Sorted(maps.Keys(t.Progress.Brought)) {
+		earlier, err := c.Store.Load(other)
+		if err = errors.Join(err, c.checkUpToDate(ctx, other, seen)); err != nil {
+			return err
+		}
+		if earlier.State != task.Done {
+			return fmt.Errorf("%s has a result of %s, which has been sent back since and is not done (%s); to take the branch all the same, use git", id, other, earlier.State)
+		}
+		if missing, _ := c.Repo.Query(ctx, "rev-list", "--max-count=1", earlier.Commit, "--not", "HEAD"); missing != "" && earlier.Commit != t.Progress.Brought[other] {
+			return fmt.Errorf("%s has an outdated result of %s. Merge that first, or bring it in with: crew send %[1]s continue", id, other)
+		}
+	}
+	return nil
 }
 
 // isBasedOn is false once the user has rebased the task's branch elsewhere.

@@ -76,10 +76,12 @@ func (c *Crew) finish(ctx context.Context, o *Outcome, delivery Delivery) error 
 	if err = errors.Join(err, c.checkNothingIsLost(ctx, o.Facts)); err != nil {
 		return err
 	}
-	switch {
+	switch outdated := c.checkUpToDate(ctx, o.ID, map[string]bool{}); {
 	case delivery == Keep:
 	case tip == "":
 		return fmt.Errorf("the branch %s is gone", o.Branch)
+	case outdated != nil:
+		return outdated
 	case delivery == Merge:
 		o.MergedInto, err = c.merge(ctx, o.Facts)
 	default:

@@ -104,7 +104,7 @@ func TestThreeRoundsThatChangeNothingAreStuck(t *testing.T) {
 	u := newUser(t, copilottest.Models{"try": model})
 	id := u.add("try", "--check", "date +%N > stamp.out; test -f b.txt")
 	after := u.add("then", "--after", id)
-	u.wait(1, id, "is stuck: 3 rounds in a row changed nothing. The check failed")
+	u.wait(1, id, "is stuck: 3 rounds in a row changed nothing. The worker was last told: The check failed")
 	wantEqual(t, "the rounds", u.fact(id, "rounds").Int(), 4)
 	u.wait(1, after, "is blocked")
 	u.want(0, words("wait"), "no task is under way")
@@ -211,4 +211,16 @@ func TestAnOpenQuestionDoesNotMakeWaitPoll(t *testing.T) {
 	terminal.Await("may now run id")
 	u.wait(0, asking)
 	u.want(1, words("send", asking, "no"), "has no question")
+}
+
+func TestAnAnsweredTaskWaitsForRoom(t *testing.T) {
+	u := newUser(t, copilottest.Models{"ask": script(tool("ask_user", "question", "Which?"))})
+	u.Write("~/.copilot/gustlock/config.yaml", "crew: {parallel: 1}")
+	asking := u.add("ask")
+	u.add("slow", "--check", "touch ~/began; until [ -f ~/go ]; do sleep 0.1; done")
+	u.awaitFile("~/began")
+	u.want(0, words("send", asking, "This one."))
+	u.want(4, words("wait", asking, "--timeout", "1s"))
+	u.Write("~/go", "")
+	u.wait(0, asking)
 }

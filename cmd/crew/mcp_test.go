@@ -98,7 +98,7 @@ func TestAClientOfMCPCopilotCLI(t *testing.T) {
 	c.call("answer-agent", `{"task_id":"001-first","answer":"CUSTOM: the left one"}`)
 	c.call("wait-agent", `{"task_id":"1"}`, `"report":"one"`)
 	c.call("message-agent", `{"task_id":1,"message":"and again"}`)
-	c.call("wait-agent", `{}`, `"report":"one\n\ntwo"`)
+	c.call("wait-agent", `{}`, `"report":"one\n\n---\n\ntwo"`)
 	wantText(t, model.Result(0), "the left one", "!CUSTOM")
 	wantEqual(t, "hearing the file", model.Heard("Unsaved notes."), true)
 	wantText(t, c.read("task:///all"), "001-first", "002-slow", `"labels":["auth"]`)

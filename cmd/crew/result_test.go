@@ -9,7 +9,7 @@ import (
 
 func TestOnlyTheWorkIsCheckedAndCommitted(t *testing.T) {
 	key := "ghp_" + strings.Repeat("aB3dE9", 3) + "Zq81LmXw02PkRt57Vc"
-	model := script(bash("echo 1 > made.txt; echo 2 > scratch.txt; mv src/util.js src/tools.js"), reply("1"), bash("git add made.txt"), reply("2"))
+	model := script(bash("echo 1 > made.txt; echo 2 > scratch.txt; mv src/util.js src/tools.js"), reply("1"), bash("ls && git add made.txt"), reply("2"))
 	leaker := script(bash("echo 'token = \"'$(cat ~/key)'\"' >> src/index.js"), reply("1"), bash("git restore --staged --worktree src/index.js"))
 	u := newUser(t, copilottest.Models{"generate": model, "leak": leaker})
 	u.Write("~/key", key)
@@ -64,9 +64,28 @@ func TestWhatThePassingCheckNeedsIsOnTheBranch(t *testing.T) {
 	u.wait(1, u.add("spoil", "--check", "grep -q good a.txt && echo bad > a.txt"), "stuck")
 }
 
-func TestACommandLeftRunningDoesNotHoldTheTask(t *testing.T) {
-	u := newUser(t, copilottest.Models{"serve": script(create("a.txt", "a"), tool("bash", "command", "sleep 300", "description", "x", "mode", "async"), reply("finished"))})
-	u.wait(0, u.add("serve", "--check", "test -f a.txt"), "finished")
+func TestACommandThatTheWorkerWaitsForIsNotCutShort(t *testing.T) {
+	slow := tool("bash", "command", "echo half > README.md; sleep 8; echo whole > README.md", "description", "x", "mode", "async")
+	model := script(slow, tool("handoff", "note", "too soon"), reply("Waiting."))
+	u := newUser(t, copilottest.Models{"build": model})
+	id := u.add("build", "--check", "test -s README.md")
+	u.wait(0, id)
+	wantText(t, model.Result(1), "first wait for your background commands")
+	wantEqual(t, "the file", u.Git("show", "crew/"+id+":README.md"), "whole\n")
+}
+
+func TestAnOutdatedDependencyIsNotDelivered(t *testing.T) {
+	u := newUser(t, copilottest.Models{"alpha": script(create("a.txt", "bad"), reply("1"), edit("a.txt", "bad", "good")), "beta": script(create("b.txt", "b"))})
+	first := u.add("alpha")
+	second := u.add("beta", "--after", first)
+	u.wait(0, second)
+	u.want(0, words("send", first, "mend it"))
+	u.wait(0, first)
+	u.want(1, words("finish", second, "--merge"), "outdated result of "+first)
+	u.want(0, words("send", second, "continue"))
+	u.wait(0, second)
+	u.want(0, words("finish", second, "--merge"))
+	wantEqual(t, "what is merged", u.Read("a.txt")+u.Read("b.txt"), "goodb")
 }
 
 func TestAScoutLeavesItsWholeReportAndNoChange(t *testing.T) {

@@ -26,7 +26,7 @@ type fileTool struct {
 var fileTools = []fileTool{
 	{names: "echo pwd true false sleep which basename dirname tr", noFile: true},
 	{names: "printf", noFile: true, unless: "-v"},
-	{names: "cat head tail cut nl stat cmp realpath readlink"},
+	{names: "cat head tail cut nl stat cmp od realpath readlink"},
 	{names: "du", unless: "-L --dereference --files0-from"},
 	{names: "file", unless: "-C --compile -f --files-from -z -Z --uncompress"},
 	{names: "test [", unless: "-v -R"},
@@ -51,7 +51,7 @@ const findActions text.Words = "-exec -execdir -ok -okdir -delete -fprint -fprin
 
 var printsLines = sync.OnceValue(func() *regexp.Regexp {
 	const address = `(\d+|\$|/([^/\\\n]|\\.)*/)`
-	return regexp.MustCompile(`^` + address + `(,\+?` + address + `)?p$`)
+	return regexp.MustCompile(`^(` + address + `(,\+?` + address + `)?p$|(\d+(,\d+)?p(;|$))+$)`)
 })
 
 // toolOf also returns the arguments that may be paths.
@@ -118,7 +118,7 @@ func (r Rights) staysInside(c call, dir string) bool {
 	if !known || tool.noFile || tool.edits && r.ReadOnly && words[0] == "git" {
 		return known && tool.noFile
 	}
-	if i := slices.IndexFunc(args, func(arg string) bool { return !isOption(arg) }); tool.searches && i >= 0 && !fspath.Exists(locate(dir, args[i])) {
+	if i := slices.IndexFunc(args, func(arg string) bool { return !isOption(arg) }); tool.searches && i >= 0 && !shell.ParseArgs(args, "").Has("-f --file -e --regexp --files") && !fspath.Exists(locate(dir, args[i])) {
 		args = slices.Delete(args, i, i+1) // Such as "../utils".
 	}
 	return !slices.ContainsFunc(args, func(arg string) bool {

@@ -37,7 +37,7 @@ func TestRuns(t *testing.T) {
 		true: `npm ci && npm test | npm test 2>&1 \| tail -20 | cd WT && npm test; echo "exit $?" | go test ./... -run 'A\|B' | make lint FIX=1 | CI=1 pytest -x
 			ls -la | cat src/*.js | cd src && cat a.js ../links/.keep \| wc | grep -rn "/api/users" src | sed -n 10,20p src/a.js | find . -name '*.js' -not -path './x/*' | wc -l < src/a.js
 			git status --short | git --no-pager diff HEAD~1 -- src | git log --oneline -5 | git add src/a.js | git mv src/a.js src/c.js | cat links/in/a.js
-			mkdir -p src/x && touch src/x/y | rm -rf dist | grep -rn "../util" src | sed -n '/^a/,/^}/p' src/a.js | git -C WT status | git branch --show-current | printf '%s' x >> a | du -sh src
+			mkdir -p src/x && touch src/x/y | rm -rf dist | grep -rn "../util" src | sed -n '/^a/,/^}/p' src/a.js | git -C WT status | git branch --show-current | printf '%s' x >> a | du -sh src | sed -n '1,4p;9p' src/a.js
 			cat > a <<'E'NEWLINE$(id)NEWLINEE | mkdir .github | cp src/a.js . | git add . | mv src/a.js lib/ | echo x > new.txt | go test > ../scratch/log 2>/dev/null | cat ../skills/x | sort -u src/a.js`,
 		false: `npm test -- --watch | npm install | go vet | go | make | pytest | X=1 go test | ./go test | /bin/ls | go test $(id) | go test & | go test > ../log
 			cat ../secret | cat ~/secret | cat $HOME/secret | cat links/out/x | cat links/*/x | cat links/out/../secret | cat .*/secret | cat {..,x}/secret | wc < ../secret
@@ -45,7 +45,7 @@ func TestRuns(t *testing.T) {
 			cd .. | cd ../scratch && go test | cd links/out | cd | cd - | cd src; cat ../secret | cd src \|\| cat ../secret | ! cd src && cat ../secret | cd src \| ls && cat ../secret | ls \|\| cd src && cat ../secret | (ls) | for f in a; do ls; done | ls; id | ls \| sh
 			find . -delete | find . -exec id ; | sed -i s/a/b/ src/a.js | sed -n '1w x' src/a.js | sed -n 1p -i src/a.js | diff -r links src | test -v 'a[$(id)]'
 			git push | git commit -m x | git -C .. status | git -c core.pager=id log | git diff --output=../x | git diff --no-index ../secret src/a.js | git | git branch -D main
-			cat ../missing | grep x ../missing | sed -n 1p ../secret | sed -n /a/w/p src/a.js | printf -v PATH x | git branch x | cat <<ENEWLINE$(id)NEWLINEE
+			cat ../missing | grep -f ../missing a | sed -n "1p;w x" a | grep x ../missing | sed -n 1p ../secret | sed -n /a/w/p src/a.js | printf -v PATH x | git branch x | cat <<ENEWLINE$(id)NEWLINEE
 			rm -r .github | mv .github old | git rm -r .vscode | cp -r x/.github . | rm -rf WT | rm -rf .
 			rm ../secret | rm .git | mv src ../other | cp src/a.js ../skills/ | cp -t../other src/a.js | touch .github/hooks/x.json | echo > .MCP.json | echo x \| tee ../x | ls > /dev/tcp/h/1`,
 	} {

@@ -11,14 +11,23 @@ import (
 	"github.com/gustlock/gustlock/internal/fspath"
 )
 
-// setAside moves files out of the worktree.
+// setAside moves files out of the worktree. An older one of the same name stays, with a ~.
 func setAside(facts task.Facts, names []string) error {
 	for _, name := range names {
 		from, to := facts.Worktree+"/"+name, facts.LeftOutFolder()+"/"+name
-		for fspath.Exists(to) {
-			to += "~"
+		if !fspath.Exists(from) {
+			continue
 		}
-		if err := move(from, to); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		older := to
+		for fspath.Exists(older) {
+			older += "~"
+		}
+		if older != to {
+			if err := os.Rename(to, older); err != nil {
+				return err
+			}
+		}
+		if err := move(from, to); err != nil {
 			return err
 		}
 	}

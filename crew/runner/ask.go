@@ -118,6 +118,7 @@ func (j *job) ask(ctx context.Context, question task.Question) (answer string, e
 	}
 	resume := j.clock.pause()
 	j.logf("It asks: %s", question.Text)
+	j.waiting.Store(true)
 	_, err = j.update(func(t *task.Task) error {
 		t.Question = &question
 		t.Become(task.Asking, "")
@@ -138,6 +139,7 @@ func (j *job) ask(ctx context.Context, question task.Question) (answer string, e
 					answer = q.Answer
 					t.Become(task.Running, "")
 				}
+				j.waiting.Store(answer == "") // The ring may have been for the question before.
 				return nil
 			})
 		}

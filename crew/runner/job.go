@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gustlock/gustlock/crew/task"
 	"github.com/gustlock/gustlock/crew/worker"
@@ -37,7 +38,8 @@ type job struct {
 	session worker.Session
 	opened  string // the id of session
 
-	asking   sync.Mutex // A task has one question at a time.
+	asking   sync.Mutex  // A task has one question at a time.
+	waiting  atomic.Bool // for an answer, and so takes no room
 	answered task.Alarm
 	granted  sync.Map // by call and permission, until a call ends
 }
@@ -61,7 +63,7 @@ func (j *job) logf(format string, args ...any) {
 func (j *job) run(parent context.Context) error {
 	ctx, stop := context.WithCancelCause(context.WithoutCancel(parent))
 	defer context.AfterFunc(parent, func() { stop(errShutDown) })()
-	j.stop, j.answered = stop, task.NewAlarm()
+	j.stop = stop
 	t, err := j.claim()
 	if errors.Is(err, errWithdrawn) || errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -100,7 +102,7 @@ func (j *job) claim() (*task.Task, error) {
 	})
 }
 
-// listen stops the job when the task is cancelled, and passes answers on.
+// listen stops the job when the task is cancelled.
 func (j *job) listen(ctx context.Context) {
 	for {
 		select {
@@ -113,8 +115,6 @@ func (j *job) listen(ctx context.Context) {
 			j.stop(errWithdrawn)
 		case t.State == task.Queued && t.Question == nil: // It was cancelled and taken up again meanwhile.
 			j.stop(errWithdrawn)
-		case t.State == task.Queued:
-			j.answered.Ring()
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/gustlock/gustlock/internal/text"
 )
 
-const interrupted = "Your work was interrupted. The worktree is as you left it, but a command that was running may have done all, some or none of its work. " +
+const interrupted = "Your work was interrupted. The worktree is as you left it, but your commands and subagents, in the background too, have been stopped, and may have done all, some or none of their work. " +
 	"Look at the state before you repeat anything, then go on."
 
 // stamp makes a message one that can be found in a session's record.
@@ -47,7 +47,7 @@ func instructions(t *task.Task) string {
 		rights = ""
 	}
 	return paragraphs(fmt.Sprintf("You work unattended on the task %s, in a git worktree of your own: %s. %s", t.ID, t.Worktree, role), check, rights,
-		"Commands that are still running when you end your turn are stopped. Nobody reads a question in a reply. Decide what you reasonably can; use ask_user only for what you cannot.")
+		"Before you end your turn, wait with read_bash for the commands that you need, and stop the others. Nobody reads a question in a reply. Decide what you reasonably can; use ask_user only for what you cannot.")
 }
 
 // brief is the first message of a session.
@@ -60,6 +60,11 @@ func (j *job) brief(t *task.Task) (string, error) {
 		}
 	}
 	return paragraphs(parts...), err
+}
+
+func stopped(command string) string {
+	return "This command was still running long after you had ended your turn, and has been stopped:\n\n" + command +
+		"\n\nIf its work is needed, run it again and wait for it with read_bash. Otherwise say that you are done."
 }
 
 func handoffNote(note string) string {
@@ -75,7 +80,7 @@ func lateAnswer(q *task.Question) string {
 	case q.Permission == "":
 		return fmt.Sprintf("You asked: %s\n\nThe answer: %s", q.Text, q.Answer)
 	case q.Answer == task.Yes || q.Answer == task.Always:
-		return fmt.Sprintf("This has not been done yet, and the user now allows it. Make just the same call again: %s", q.Permission)
+		return fmt.Sprintf("You or a subagent asked for this. It has not been done yet, and the user now allows it, in just these words: %s", q.Permission)
 	}
 	return fmt.Sprintf("The user does not allow you to %s\n\nThey say: %s", q.Permission, q.Answer)
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,7 +46,7 @@ func (j *job) again(ctx context.Context, t *task.Task, fault string) (*task.Task
 		return nil
 	})
 	if err == nil && t.Progress.Unchanged >= maxUnchanged {
-		return nil, fmt.Errorf("%w. %s", errStuck, fault)
+		return nil, fmt.Errorf("%w. The worker was last told: %s", errStuck, cmp.Or(fault, "its own note"))
 	}
 	return t, err
 }

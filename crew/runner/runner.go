@@ -19,6 +19,7 @@ type Runner struct {
 
 	Linger   time.Duration // with nothing to do, before it ends
 	Patience time.Duration // for an answer, before the session is closed until there is one
+	Grace    time.Duration // for commands that run on after the worker has stopped
 	Backoff  time.Duration // after the first rate limit; it doubles
 
 	mu        sync.Mutex
@@ -28,7 +29,7 @@ type Runner struct {
 
 // New returns a runner that drives the real Copilot.
 func New(c *crew.Crew) *Runner {
-	return &Runner{Crew: c, Host: worker.NewHost(c.Repo.Root), Linger: 2 * time.Second, Patience: 5 * time.Minute, Backoff: 5 * time.Second}
+	return &Runner{Crew: c, Host: worker.NewHost(c.Repo.Root), Linger: 2 * time.Second, Patience: 5 * time.Minute, Grace: 2 * time.Minute, Backoff: 5 * time.Second}
 }
 
 // Run works until there is nothing to do. If ctx ends first, the next runner resumes the tasks.
@@ -93,13 +94,13 @@ func (r *Runner) releaseHolds() error {
 	return err
 }
 
-// schedule passes news on to the jobs, starts new ones as far as there is room, and reports whether there is any.
+// schedule passes news on to the jobs, starts new ones and those that have their answer as far as there is room, and reports whether there is any.
 func (r *Runner) schedule(all task.Tasks, start func(*job)) (busy bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	active := 0
-	for id, j := range r.jobs {
-		if j.news.Ring(); all[id] != nil && all[id].State != task.Asking {
+	for _, j := range r.jobs {
+		if j.news.Ring(); !j.waiting.Load() {
 			active++
 		}
 	}
@@ -108,11 +109,17 @@ func (r *Runner) schedule(all task.Tasks, start func(*job)) (busy bool) {
 		return settings.Parallel
 	})
 	for _, id := range all.IDs() {
-		if r.jobs[id] == nil && all.IsRunnable(all[id]) && active < parallel() {
-			r.jobs[id] = &job{Runner: r, id: id, store: r.Crew.Store, news: task.NewAlarm()}
+		switch j := r.jobs[id]; {
+		case !all.IsRunnable(all[id]) || j != nil && (!j.waiting.Load() || all[id].State != task.Queued) || active >= parallel():
+			continue
+		case j != nil:
+			j.waiting.Store(false)
+			j.answered.Ring()
+		default:
+			r.jobs[id] = &job{Runner: r, id: id, store: r.Crew.Store, news: task.NewAlarm(), answered: task.NewAlarm()}
 			start(r.jobs[id])
-			active++
 		}
+		active++
 	}
 	return len(r.jobs) > 0
 }

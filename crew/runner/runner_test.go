@@ -65,6 +65,16 @@ func TestAQuestionThatWaitsLongNeedsNoProcess(t *testing.T) {
 	}
 }
 
+func TestTheWorkerIsToldOfACommandThatNeverEnds(t *testing.T) {
+	model := copilottest.NewModel(copilottest.Tool("create", "path", "shed.txt", "file_text", "green"),
+		copilottest.Tool("bash", "command", "sleep 300", "description", "serve", "mode", "async"))
+	_, r := stored(t, model)
+	r.Grace = time.Second
+	if run(t, r, func(*task.Task) {}, task.Done); model.Count("has been stopped:\n\nsleep 300") != 1 {
+		t.Error("the worker was not told once")
+	}
+}
+
 func TestATaskGoesToNoOtherProvider(t *testing.T) {
 	model := copilottest.NewModel()
 	_, r := stored(t, model)

@@ -8,6 +8,7 @@ import (
 	"github.com/gustlock/gustlock/crew"
 	"github.com/gustlock/gustlock/crew/task"
 	"github.com/gustlock/gustlock/crew/worker"
+	"github.com/gustlock/gustlock/internal/secrets"
 	"github.com/gustlock/gustlock/policy"
 )
 
@@ -46,6 +47,13 @@ func (j *job) openSession(ctx context.Context, t *task.Task) (_ *task.Task, err 
 			j.asking.Lock()
 			defer j.asking.Unlock()
 			return j.ask(ctx, task.Question{Text: question, Choices: choices})
+		},
+		Grace: j.Grace,
+		Stopped: func(command string) {
+			j.logf("Stopped, since it ran on for %v after the worker's turn: %s", j.Grace, secrets.MaskCommand(command))
+			if _, err := j.update(func(t *task.Task) error { t.Progress.Inbox = append(t.Progress.Inbox, stopped(command)); return nil }); err != nil {
+				j.stop(err)
+			}
 		},
 		Said:   func(reply string) { j.store.Log(j.id, task.Worker, reply) },
 		Called: func(tool, arguments string) { j.store.Log(j.id, task.Tool, tool+" "+arguments) },

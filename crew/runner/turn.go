@@ -49,7 +49,7 @@ func (j *job) addToReport(reply string) error {
 	if err != nil || strings.HasSuffix(report, reply) {
 		return err
 	}
-	return j.store.Write(j.id, task.Report, paragraphs(report, reply))
+	return j.store.Write(j.id, task.Report, strings.TrimPrefix(paragraphs(report, "---", reply), "---\n\n"))
 }
 
 func (j *job) backOff(ctx context.Context, pause time.Duration, cause error) (*task.Task, error) {

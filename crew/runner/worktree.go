@@ -9,7 +9,6 @@ import (
 	"github.com/gustlock/gustlock/crew"
 	"github.com/gustlock/gustlock/crew/task"
 	"github.com/gustlock/gustlock/internal/fspath"
-	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/text"
 )
 
@@ -23,17 +22,16 @@ func (j *job) prepare(ctx context.Context, t *task.Task) (_ *task.Task, err erro
 			return nil, err
 		}
 	}
-	if t.Start != "" {
-		return t, putBack(t.Facts, false)
-	}
-	worktree := crew.Worktree(t.Facts)
-	if fspath.Exists(worktree.GitDir + "/MERGE_HEAD") {
-		return nil, fmt.Errorf("the merge in %s is not committed yet", t.Worktree)
+	if err := putBack(t.Facts, false); err != nil {
+		return nil, err
 	}
 	for _, id := range t.DependsOn {
-		if err := j.bringIn(ctx, worktree, id); err != nil {
+		if t, err = j.bringIn(ctx, t, id); err != nil {
 			return nil, err
 		}
+	}
+	if t.Start != "" {
+		return t, nil
 	}
 	work, err := survey(ctx, t)
 	if err != nil {
@@ -70,21 +68,37 @@ func (j *job) addWorktree(ctx context.Context, t *task.Task) error {
 	return err
 }
 
-func (j *job) bringIn(ctx context.Context, worktree *git.Repo, id string) error {
+// bringIn merges the result of a dependency, and later each newer one that finds the task's own work committed.
+func (j *job) bringIn(ctx context.Context, t *task.Task, id string) (*task.Task, error) {
 	earlier, err := j.store.Load(id)
-	if err != nil || earlier.Kind == task.Scout && earlier.DependsOn == nil {
-		return err
+	if err != nil {
+		return nil, err
 	}
-	if earlier.Commit == "" { // It has been taken up again this very moment.
-		return errWithdrawn
+	w, err := survey(ctx, t)
+	switch {
+	case err != nil:
+		return nil, err
+	case earlier.State != task.Done && t.Start == "": // It has been taken up again this very moment.
+		return nil, errWithdrawn
+	case earlier.State != task.Done, earlier.Commit == t.Progress.Brought[id], earlier.Kind == task.Scout && earlier.DependsOn == nil,
+		t.Start != "" && len(w.tracked)+len(w.own)+len(w.conflicts) > 0:
+		return t, nil
+	case fspath.Exists(w.repo.GitDir + "/MERGE_HEAD"):
+		return nil, fmt.Errorf("the merge in %s is not committed yet", t.Worktree)
 	}
-	if _, err = worktree.Run(ctx, worktree.Root, "merge", "--ff", "--commit", "--no-squash", "--no-edit", "-m", "Merge "+earlier.Branch, earlier.Commit); err == nil {
+	if _, err = w.repo.Run(ctx, t.Worktree, "merge", "--ff", "--commit", "--no-squash", "--no-edit", "-m", "Merge "+earlier.Branch, earlier.Commit); err != nil {
+		if w, _ = survey(ctx, t); len(w.conflicts) == 0 {
+			return nil, fmt.Errorf("cannot merge the result of %s: %w", id, err)
+		}
+		return nil, fmt.Errorf("the result of %s conflicts in %s. Resolve and commit the merge in %s, then go on with: crew send %s continue", id, text.List(w.conflicts), t.Worktree, j.id)
+	}
+	return j.update(func(t *task.Task) error {
+		if t.Progress.Brought == nil {
+			t.Progress.Brought = map[string]string{}
+		}
+		if t.Progress.Brought[id] = earlier.Commit; t.Start != "" {
+			t.Progress.Inbox = append(t.Progress.Inbox, "The task "+id+" has a newer result, which has been merged into your worktree.")
+		}
 		return nil
-	}
-	conflicts, _ := worktree.Run(ctx, worktree.Root, "diff", "--name-only", "--diff-filter=U", "-z") // Then git's own words must do.
-	if conflicts == "" || !fspath.Exists(worktree.GitDir+"/MERGE_HEAD") {
-		return fmt.Errorf("cannot merge the result of %s: %w", id, err)
-	}
-	return fmt.Errorf("the result of %s conflicts in %s. Resolve and commit the merge in %s, then go on with: crew send %s continue",
-		id, text.ListUpTo(git.SplitNames(conflicts), 5), worktree.Root, j.id)
+	})
 }

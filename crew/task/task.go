@@ -126,9 +126,10 @@ const (
 
 // Progress is what a runner needs in order to go on where the last one stopped.
 type Progress struct {
-	Held        bool `json:"held,omitempty"` // a runner may be writing in the worktree
-	HasWorktree bool `json:"has_worktree,omitempty"`
-	Checking    bool `json:"checking,omitempty"` // the worker's turn is over
+	Held        bool              `json:"held,omitempty"`    // a runner may be writing in the worktree
+	Brought     map[string]string `json:"brought,omitempty"` // the commit of each dependency that the branch has
+	HasWorktree bool              `json:"has_worktree,omitempty"`
+	Checking    bool              `json:"checking,omitempty"` // the worker's turn is over
 
 	Inbox    []string `json:"inbox,omitempty"`    // what the worker is yet to be told
 	Outbox   string   `json:"outbox,omitempty"`   // the message of a turn that has not ended
@@ -237,6 +238,8 @@ func (all Tasks) Blocker(id string) (string, State) {
 		switch other := all[waiting[0]]; {
 		case other == nil:
 			return waiting[0], "gone"
+		case other.Finished:
+			return other.ID, other.State + " and finished, so it never will be done"
 		case !other.State.IsBusy():
 			return other.ID, other.State
 		case !seen[other.ID]:

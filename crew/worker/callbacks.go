@@ -3,6 +3,7 @@ package worker
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -24,7 +25,7 @@ func describe(arguments any) string {
 	return cmp.Or(all.Get("command").Str, all.Get("pattern").Str, all.Get("path").Str, all.Get("question").Str, all.String())
 }
 
-func (c Config) tools() (tools []copilot.Tool) {
+func (c Config) tools(isBusy func() bool) (tools []copilot.Tool) {
 	for _, tool := range c.Tools {
 		properties, required := map[string]any{}, []string{}
 		for _, p := range tool.Parameters {
@@ -36,7 +37,7 @@ func (c Config) tools() (tools []copilot.Tool) {
 			Name: tool.Name, Description: tool.Description, IsTerminal: tool.EndsTurn, SkipPermission: true, Defer: copilot.ToolDeferNever,
 			Parameters: map[string]any{"type": "object", "properties": properties, "required": required},
 			Handler: func(call copilot.ToolInvocation) (copilot.ToolResult, error) {
-				result, err := tool.call(encode(call.Arguments), call.AgentID != "")
+				result, err := tool.call(encode(call.Arguments), call.AgentID != "", isBusy)
 				if err != nil { // A returned error would not reach the model.
 					return copilot.ToolResult{ResultType: "failure", TextResultForLLM: err.Error()}, nil
 				}
@@ -47,9 +48,12 @@ func (c Config) tools() (tools []copilot.Tool) {
 	return tools
 }
 
-func (tool Tool) call(encoded string, bySubagent bool) (string, error) {
+func (tool Tool) call(encoded string, bySubagent bool, isBusy func() bool) (string, error) {
 	if bySubagent && tool.EndsTurn {
 		return "", fmt.Errorf("%s is not for subagents", tool.Name)
+	}
+	if tool.EndsTurn && isBusy() { // Their end would wake this conversation again.
+		return "", errors.New("first wait for your background commands and subagents, or stop them")
 	}
 	arguments := map[string]string{}
 	for _, p := range tool.Parameters {

@@ -5,6 +5,7 @@ package worker
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/gustlock/gustlock/policy"
 )
@@ -43,6 +44,10 @@ type Config struct {
 	Instructions   string // added to Copilot's own
 	OutputDir      string // for the results of tools that are too long to show
 	Tools          []Tool
+
+	// Grace is how long commands may run on after the worker has stopped. It may be waiting for them, or they may never end.
+	Grace   time.Duration
+	Stopped func(command string)
 
 	Hook   func(kind policy.Kind, payload string) policy.Output
 	Permit func(Request) (refusal string)

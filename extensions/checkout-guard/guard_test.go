@@ -115,6 +115,10 @@ func TestSweeps(t *testing.T) {
 		sweeping-add git add src
 		sweeping-add git add "$PWD"
 		sweeping-add git add src/*.py
+		pass         ls src/*.py && git add src/p.py
+		pass         cd src; git add "p.py"; ls
+		sweeping-add cd src; ls | xargs git add
+		sweeping-add cd src; echo p.py; git add $(ls)
 		sweeping-add git add '*.py'
 		sweeping-add git add :/
 		sweeping-add cd docs && git add ..

@@ -35,7 +35,7 @@ func (a *app) printStanding(f task.Facts) {
 	case f.State == task.Asking:
 		a.printQuestion(f)
 	case f.State == task.Blocked:
-		a.printf("%s is blocked: %s. See to that task, or cancel this one.", f.ID, f.Reason)
+		a.printf("%s is blocked: %s. It goes on if that is done; otherwise cancel it.", f.ID, f.Reason)
 	case f.Reason != "":
 		a.printf("%s %s: %s", f.ID, map[bool]string{true: "has failed", false: "is " + string(f.State)}[f.State == task.Failed], f.Reason)
 	default:
@@ -66,7 +66,7 @@ func (a *app) printQuestion(f task.Facts) {
 		a.printf("    %d. %s", i+1, choice)
 	}
 	if f.Question.Permission != "" {
-		a.printf("Answer with: crew send %s yes, or no, or always (for this very request)", f.ID)
+		a.printf("The user can answer with: crew send %s yes, or no, or always (for this very request)", f.ID)
 	} else {
 		a.printf("Answer with: crew send %s TEXT", f.ID)
 	}

@@ -60,6 +60,8 @@ func table(list []task.Facts) []string {
 		switch {
 		case f.State == task.Asking:
 			note = f.Question.Text
+		case f.State == task.Running && note == "": // Its time is booked only at each step.
+			f.Usage.Seconds += time.Since(f.Updated).Seconds()
 		case f.Finished:
 			note = "finished"
 		}

@@ -29,7 +29,10 @@ func (r *reader) simple(call *syntax.CallExpr, x *expander) flow {
 	if body := r.shell.functions[words[0]]; body != nil {
 		end = r.invoke(words[0], words[1:], x.st, func(st *state) flow { return r.stmt(body, []*state{st}, x.io) })
 	} else {
+		outer := r.spelling
+		r.spelling = call.Args
 		end = r.run(words, x.st, x.io)
+		r.spelling = outer
 	}
 	if len(assigned) > 0 {
 		return restore(end, before, assigned)

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/gustlock/gustlock/internal/fspath"
 )
 
@@ -67,7 +69,7 @@ func (r *reader) searchWord(root string, st *state, search *Search) string {
 
 // Path resolves one of the command's arguments.
 func (c *Command) Path(arg string) Path {
-	p := Path{Host: c.Host, Swept: c.script.swept[arg]}
+	p := Path{Host: c.Host, Swept: c.script.swept[arg] && !c.spellsOut(arg)}
 	full := fspath.FromOS(arg)
 	if arg == "" || strings.IndexFunc(arg, isHole) == 0 {
 		return p
@@ -114,6 +116,24 @@ func (c *Command) Target(arg string) Path {
 		p.Abs = c.script.links.Real(p.Abs)
 	}
 	return p
+}
+
+// spellsOut reports a name that the author wrote, though a listing elsewhere in the script has it too.
+func (c *Command) spellsOut(name string) bool {
+	return slices.ContainsFunc(c.spelling, func(word *syntax.Word) bool {
+		if len(word.Parts) != 1 {
+			return false
+		}
+		switch part := word.Parts[0].(type) {
+		case *syntax.Lit:
+			return part.Value == name && !strings.ContainsAny(name, "*?[")
+		case *syntax.SglQuoted:
+			return part.Value == name
+		case *syntax.DblQuoted:
+			return len(part.Parts) == 1 && (&syntax.Word{Parts: part.Parts}).Lit() == name
+		}
+		return false
+	})
 }
 
 // ours returns where a path in a container is on this machine, or "".

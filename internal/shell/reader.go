@@ -17,6 +17,8 @@ var (
 )
 
 type reader struct {
+	spelling []*syntax.Word // of the command that is being run
+
 	*Script
 	Options
 

@@ -21,7 +21,7 @@ func (r *reader) run(words []string, st *state, io streams) flow {
 	c := &Command{
 		Name: programName(words[0]), Program: words[0], Args: words[1:],
 		Dir: st.dir, Host: st.host, Stdin: io.stdin(), Unset: r.unset,
-		script: r.Script, index: len(r.Commands), state: st,
+		script: r.Script, index: len(r.Commands), state: st, spelling: r.spelling,
 	}
 	if sub, ok := strings.CutPrefix(c.Name, "git-"); ok {
 		c.Name, c.Args = "git", append([]string{sub}, c.Args...)

@@ -10,6 +10,8 @@ import (
 	"context"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/text"
 )
@@ -71,9 +73,10 @@ type Command struct {
 	Wraps   bool     // it only runs the commands that follow it
 	Unset   []string // variables in its words that are not set
 
-	script *Script
-	index  int // in Commands
-	state  *state
+	script   *Script
+	spelling []*syntax.Word // as written, with those of its wrappers
+	index    int            // in Commands
+	state    *state
 }
 
 // Host is another machine or a container.

@@ -3,20 +3,15 @@ package worker
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	copilot "github.com/github/copilot-sdk/go"
-	"github.com/github/copilot-sdk/go/rpc"
-
-	"github.com/gustlock/gustlock/internal/parallel"
 )
 
 // Program finds Copilot CLI, which the SDK does not look for on PATH.
@@ -99,14 +94,6 @@ func (h *host) isAlive(client *copilot.Client) bool {
 	return false
 }
 
-type session struct {
-	host        *host
-	client      *copilot.Client
-	sdk         *copilot.Session
-	unavailable atomic.Bool
-	idleSince   atomic.Pointer[time.Time] // the worker has stopped, though its commands may not have
-}
-
 func (h *host) Open(ctx context.Context, config Config) (Session, error) {
 	client, err := h.started()
 	if err != nil {
@@ -114,14 +101,14 @@ func (h *host) Open(ctx context.Context, config Config) (Session, error) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 4*patience) // One that is half open could not be closed.
 	defer cancel()
-	s := &session{host: h, client: client}
+	s := &session{config: config, host: h, client: client}
 	// Unless it is told otherwise, 1.0.102 runs the hook files of a repository that is not trusted.
 	fresh := &copilot.SessionConfig{
 		SessionID: config.ID, ClientName: "crew", WorkingDirectory: config.Dir, Model: config.Model, Provider: provider(), Streaming: new(false),
 		EnableFileHooks: new(config.Trusted), EnableConfigDiscovery: new(config.Trusted),
 		SystemMessage: &copilot.SystemMessageConfig{Content: config.Instructions}, LargeOutput: &copilot.LargeToolOutputConfig{OutputDirectory: config.OutputDir},
-		Tools: config.tools(), Hooks: config.hooks(), OnPermissionRequest: config.decide, OnUserInputRequest: config.ask,
-		OnEvent: func(event copilot.SessionEvent) { s.observe(config, event) },
+		Tools: config.tools(s.isBusy), Hooks: config.hooks(), OnPermissionRequest: config.decide, OnUserInputRequest: config.ask,
+		OnEvent: s.observe,
 	}
 	s.sdk, err = client.ResumeSession(ctx, config.ID, &copilot.ResumeSessionConfig{
 		ClientName: fresh.ClientName, WorkingDirectory: fresh.WorkingDirectory, Model: fresh.Model, Provider: fresh.Provider, Streaming: fresh.Streaming,
@@ -136,99 +123,4 @@ func (h *host) Open(ctx context.Context, config Config) (Session, error) {
 		return nil, h.explain(client, err)
 	}
 	return s, nil
-}
-
-func (s *session) observe(config Config, event copilot.SessionEvent) {
-	switch data := event.Data.(type) {
-	case *copilot.AssistantMessageData:
-		if strings.TrimSpace(data.Content) != "" {
-			config.Said(data.Content)
-		}
-	case *copilot.ToolExecutionStartData:
-		config.Called(data.ToolName, describe(data.Arguments))
-	case *copilot.AssistantUsageData:
-		config.Spent(orZero(data.CopilotUsage).TotalNanoAiu/1e9, orZero(data.InputTokens), orZero(data.OutputTokens))
-	case *copilot.SessionErrorData:
-		// Copilot itself retries only what may pass, and gives up within a minute.
-		s.unavailable.Store(data.ErrorType == "rate_limit" || orZero(data.StatusCode) >= 500 || strings.Contains(data.Message, "; retried "))
-	case *copilot.AssistantIdleData:
-		s.idleSince.Store(new(time.Now()))
-	case *copilot.AssistantTurnStartData:
-		s.idleSince.Store(nil)
-	}
-}
-
-func orZero[T any](pointer *T) (value T) {
-	if pointer != nil {
-		value = *pointer
-	}
-	return value
-}
-
-func (s *session) Heard(ctx context.Context) (messages []string, err error) {
-	events, err := s.sdk.GetEvents(ctx)
-	for _, event := range events {
-		if message, ok := event.Data.(*copilot.UserMessageData); ok {
-			messages = append(messages, message.Content)
-		}
-	}
-	return messages, s.host.explain(s.client, err)
-}
-
-func (s *session) Turn(ctx context.Context, message string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, 365*24*time.Hour) // Without a deadline the SDK sets one of a minute.
-	defer cancel()
-	ctx, gone := context.WithCancelCause(ctx)
-	defer gone(nil)
-	s.unavailable.Store(false)
-	s.idleSince.Store(nil)
-	go parallel.Every(ctx, 2*time.Second, func() {
-		if !s.host.isAlive(s.client) { // The SDK would wait for ever.
-			gone(ErrGone)
-		} else if since := s.idleSince.Load(); since != nil && time.Since(*since) > 3*time.Second {
-			s.stopCommands(ctx)
-		}
-	})
-	event, err := s.sdk.SendAndWait(ctx, copilot.MessageOptions{Prompt: message})
-	switch {
-	case err != nil && ctx.Err() != nil:
-		return "", context.Cause(ctx)
-	case err != nil && s.unavailable.Load():
-		return "", fmt.Errorf("%w: %w", ErrUnavailable, err)
-	case err != nil && strings.Contains(err.Error(), "No GitHub OAuth token"):
-		return "", errors.New("Copilot is not signed in, and the runner has no COPILOT_PROVIDER_BASE_URL. Run copilot login, or see docs/crew.md on providers")
-	case err != nil || event == nil:
-		return "", s.host.explain(s.client, err)
-	}
-	reply, _ := event.Data.(*copilot.AssistantMessageData)
-	return orZero(reply).Content, nil
-}
-
-// stopCommands ends a server or a watcher that the worker has left running: the turn would last as long as it does.
-func (s *session) stopCommands(ctx context.Context) {
-	list, _ := s.sdk.RPC.Tasks.List(ctx) // It is tried again soon.
-	var shells []string
-	for _, task := range orZero(list).Tasks {
-		switch task := task.(type) {
-		case *rpc.TaskAgentInfo:
-			if task.Status == rpc.TaskStatusRunning {
-				return // They may be its.
-			}
-		case *rpc.TaskShellInfo:
-			if task.Status == rpc.TaskStatusRunning {
-				shells = append(shells, task.ID)
-			}
-		}
-	}
-	for _, id := range shells {
-		_, _ = s.sdk.RPC.Tasks.Cancel(ctx, &rpc.TasksCancelRequest{ID: id})
-	}
-}
-
-func (s *session) Close() {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	if s.sdk.Abort(ctx) == nil { // Otherwise Copilot is gone, and the session with it.
-		_ = s.sdk.Disconnect()
-	}
 }
