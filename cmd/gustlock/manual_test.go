@@ -21,7 +21,7 @@ var (
 	programs     = []string{"gustlock", "skillspec", "curator", "crew"}
 	fenced       = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```")
 	inlineCode   = regexp.MustCompile("`([^`\n]+)`")
-	listedInHelp = regexp.MustCompile(`(?m)^  ([a-z]+) `)
+	listedInHelp = regexp.MustCompile(`(?m)^  ([a-z]+(?: [a-z-]+)?) `)
 )
 
 // manual returns each page by its name.
@@ -80,7 +80,7 @@ func TestEveryHelpHasAnExample(t *testing.T) {
 		}
 		_, commands, _ := strings.Cut(help, "\nCommands:\n")
 		for _, listed := range listedInHelp.FindAllStringSubmatch(commands, -1) {
-			visit(append(slices.Clone(words), listed[1])...)
+			visit(slices.Compact(slices.Concat(words, strings.Fields(listed[1])))...) // A group's verbs are listed with its name.
 		}
 	}
 	for _, name := range programs {
