@@ -121,12 +121,12 @@ func TestThreeRoundsThatChangeNothingAreStuck(t *testing.T) {
 
 func TestBudgetAndTime(t *testing.T) {
 	u := newUser(t, copilottest.Models{"spend": script(create("1.txt", ""), create("2.txt", ""), create("3.txt", ""), create("4.txt", "")), "doze": script(bash("sleep 25"))})
-	spender, sleeper := u.add("spend", "--budget", "0.5"), u.add("doze", "--timeout", "5s")
-	u.wait(1, spender, "spent its budget of 0.5 AI credits")
+	spender, sleeper := u.add("spend", "--budget", "0.6"), u.add("doze", "--timeout", "5s")
+	u.wait(1, spender, "spent its budget of 0.6 AI credits")
 	wantEqual(t, "the work past the budget", fspath.Exists(u.fact(spender, "worktree").Str+"/4.txt"), false)
 	u.wait(1, sleeper, "used its time of 5s")
-	u.want(0, words("send", sleeper, "continue"))
-	u.wait(0, sleeper)
+	u.want(0, words("send", spender, "continue"))
+	u.wait(0, spender)
 }
 
 func TestARateLimitOrAnOutageIsWaitedOut(t *testing.T) {

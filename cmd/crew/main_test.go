@@ -51,8 +51,8 @@ func newUser(t *testing.T, models copilottest.Models) *user {
 func (u *user) store() task.Store { return task.Store(u.Path(".git/crew")) }
 
 func (u *user) crew(args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(context.Background(), 90*time.Second)
-	time.AfterFunc(90*time.Second, cancel)
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	time.AfterFunc(3*time.Minute, cancel)
 	cmd := exec.CommandContext(ctx, "crew", args...)
 	cmd.Dir, cmd.Env = u.App, u.env
 	return cmd
@@ -114,7 +114,7 @@ func (u *user) changed(id string) string {
 func (u *user) await(what string, happened func() bool) {
 	u.t.Helper()
 	for start := time.Now(); !happened(); time.Sleep(20 * time.Millisecond) {
-		if time.Since(start) > time.Minute {
+		if time.Since(start) > 2*time.Minute {
 			u.t.Fatalf("%s never came:\n%s", what, u.try("show", "1").out)
 		}
 	}

@@ -65,10 +65,13 @@ func TestWhatThePassingCheckNeedsIsOnTheBranch(t *testing.T) {
 }
 
 func TestACommandThatTheWorkerWaitsForIsNotCutShort(t *testing.T) {
-	slow := tool("bash", "command", "echo half > README.md; sleep 8; echo whole > README.md", "description", "x", "mode", "async")
+	slow := tool("bash", "command", "echo half > README.md; until [ -f ~/go ]; do sleep 0.1; done; echo whole > README.md", "description", "x", "mode", "async")
 	model := script(slow, tool("handoff", "note", "too soon"), reply("Waiting."))
 	u := newUser(t, copilottest.Models{"build": model})
-	id := u.add("build", "--check", "test -s README.md")
+	id := u.add("build", "--allow-all", "--check", "test -s README.md")
+	u.await("the end of the turn", func() bool { return strings.Contains(u.fact(id, "log").Raw, "Waiting.") })
+	u.want(4, words("wait", id, "--timeout", "3s"))
+	u.Write("~/go", "")
 	u.wait(0, id)
 	wantText(t, model.Result(1), "first wait for your background commands")
 	wantEqual(t, "the file", u.Git("show", "crew/"+id+":README.md"), "whole\n")
