@@ -58,10 +58,14 @@ func (c *Crew) Add(ctx context.Context, order Order) (task.Facts, error) {
 	if err != nil {
 		return task.Facts{}, err
 	}
-	if err := c.handOver(ctx, t, order.Grant); err != nil {
+	settings, err := c.Settings()
+	if err != nil {
 		return task.Facts{}, err
 	}
-	if err := c.register(ctx, t, order.Prompt, prompt); err != nil {
+	if err := c.handOver(ctx, t, order.Grant, settings); err != nil {
+		return task.Facts{}, err
+	}
+	if err := c.register(ctx, t, order.Prompt, prompt, settings); err != nil {
 		return task.Facts{}, err
 	}
 	return c.facts(t.ID)
@@ -76,7 +80,11 @@ func (c *Crew) Propose(ctx context.Context, by string, order Order) (id string, 
 	}
 	t.ProposedBy, t.Check = by, strings.TrimSpace(order.Check)
 	t.Become(task.Proposed, "")
-	err = c.register(ctx, t, order.Prompt, prompt)
+	settings, err := c.Settings()
+	if err != nil {
+		return "", err
+	}
+	err = c.register(ctx, t, order.Prompt, prompt, settings)
 	return t.ID, err
 }
 
@@ -98,14 +106,8 @@ func (c *Crew) draft(ctx context.Context, order Order) (t *task.Task, prompt str
 	if order.Scout {
 		t.Kind = task.Scout
 	}
-	for _, given := range order.DependsOn {
-		id, err := c.Find(given)
-		if err != nil {
-			return nil, "", err
-		}
-		if !slices.Contains(t.DependsOn, id) {
-			t.DependsOn = append(t.DependsOn, id)
-		}
+	if t.DependsOn, err = c.findAll(order.DependsOn); err != nil {
+		return nil, "", err
 	}
 	return t, prompt + files, checkText("prompt, with its files,", prompt+files)
 }
@@ -141,17 +143,13 @@ func (c *Crew) NewCard(ctx context.Context, card board.Card, then func(board.Car
 }
 
 // register gives a task its card and its id. The card may be committed, so it has neither secrets nor the files of the prompt.
-func (c *Crew) register(ctx context.Context, t *task.Task, asked, prompt string) error {
+func (c *Crew) register(ctx context.Context, t *task.Task, asked, prompt string, settings Settings) error {
 	card := board.Card{
 		Title: t.Title, Body: secrets.Mask(strings.TrimSpace(asked)), DependsOn: t.DependsOn, Labels: t.Labels,
 		Kind: string(t.Kind), Check: secrets.MaskCommand(t.Check), Model: t.Model,
 	}
 	if t.Budget > 0 {
 		card.Budget = strconv.FormatFloat(t.Budget, 'f', -1, 64)
-	}
-	settings, err := c.Settings()
-	if err != nil {
-		return err
 	}
 	return c.NewCard(ctx, card, func(card board.Card) error { return c.enter(t, card, prompt, settings) })
 }

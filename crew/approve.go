@@ -44,8 +44,12 @@ func (c *Crew) Approve(ctx context.Context, given []string, grant Grant, confirm
 			return nil, err
 		}
 	}
+	settings, err := c.Settings()
+	if err != nil && len(b.order) > 0 { // A permission can be granted without them.
+		return nil, fmt.Errorf("%s: %w", text.Printable(b.order[0].task.ID), err)
+	}
 	for _, a := range b.order {
-		if err := c.prepare(ctx, a, grant); err != nil {
+		if err := c.prepare(ctx, a, grant, settings); err != nil {
 			return nil, fmt.Errorf("%s: %w", text.Printable(a.task.ID), err)
 		}
 		if confirm != nil && !confirm(a.task.Facts) {
@@ -65,7 +69,7 @@ func (c *Crew) Approve(ctx context.Context, given []string, grant Grant, confirm
 		approved = append(approved, facts)
 	}
 	for _, a := range b.order {
-		facts, err := c.start(a)
+		facts, err := c.start(a, settings)
 		if err != nil {
 			return approved, err
 		}
@@ -74,7 +78,7 @@ func (c *Crew) Approve(ctx context.Context, given []string, grant Grant, confirm
 	return approved, nil
 }
 
-func (c *Crew) prepare(ctx context.Context, a approval, grant Grant) error {
+func (c *Crew) prepare(ctx context.Context, a approval, grant Grant, settings Settings) error {
 	if a.card.ID != "" {
 		branch := branchPrefix + a.card.ID
 		if _, err := c.Repo.Run(ctx, c.Repo.Root, "check-ref-format", "refs/heads/"+branch); err != nil {
@@ -84,15 +88,12 @@ func (c *Crew) prepare(ctx context.Context, a approval, grant Grant) error {
 			return errors.Join(err, fmt.Errorf("there is a branch %s already; rename it or the card", branch))
 		}
 	}
-	return c.handOver(ctx, a.task, grant)
+	return c.handOver(ctx, a.task, grant, settings)
 }
 
-func (c *Crew) start(a approval) (task.Facts, error) {
-	settings, err := c.Settings()
+func (c *Crew) start(a approval, settings Settings) (_ task.Facts, err error) {
 	errTwice := fmt.Errorf("%s has been handed over meanwhile", a.task.ID)
-	switch {
-	case err != nil:
-	case a.card.ID == "":
+	if a.card.ID == "" {
 		_, err = c.Store.Update(a.task.ID, func(t *task.Task) error {
 			if t.Base != "" {
 				return errTwice
@@ -100,7 +101,7 @@ func (c *Crew) start(a approval) (task.Facts, error) {
 			*t = *a.task
 			return nil
 		})
-	default:
+	} else {
 		err = c.Store.Locked(func() error {
 			if ids, err := c.Store.IDs(); err != nil || slices.Contains(ids, a.card.ID) {
 				return errors.Join(err, errTwice)

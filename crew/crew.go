@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gustlock/gustlock/crew/board"
 	"github.com/gustlock/gustlock/crew/task"
@@ -82,6 +83,20 @@ func (c *Crew) Find(given string) (string, error) {
 		}
 	}
 	return id, err
+}
+
+// findAll is [Crew.Find] for several, with each task once.
+func (c *Crew) findAll(given []string) (ids []string, err error) {
+	for _, name := range given {
+		id, err := c.Find(name)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
 }
 
 // FindCard is [Crew.Find] for the board.

@@ -16,6 +16,19 @@ import (
 	"github.com/gustlock/gustlock/internal/shell"
 )
 
+// deliver returns the start of a sentence, for a failure that comes after it.
+func (c *Crew) deliver(ctx context.Context, o *Outcome, delivery Delivery) (delivered string, err error) {
+	if err := c.checkUpToDate(ctx, o.ID, map[string]bool{}); err != nil {
+		return "", err
+	}
+	if delivery == Merge {
+		o.MergedInto, err = c.merge(ctx, o.Facts)
+		return "it is merged, but ", err
+	}
+	o.PullRequest, err = c.pullRequest(ctx, o.Facts)
+	return o.PullRequest + " is open, but ", err
+}
+
 // asUser runs a program as the user would, git's hooks included.
 func (c *Crew) asUser(ctx context.Context, input, program string, args ...string) (string, error) {
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), program, args...) // Ctrl-C reaches it by itself, and lets it tidy up.
@@ -43,7 +56,7 @@ func (c *Crew) checkUpToDate(ctx context.Context, id string, seen map[string]boo
 		if earlier.State != task.Done {
 			return fmt.Errorf("%s has a result of %s, which has been sent back since and is not done (%s); to take the branch all the same, use git", id, other, earlier.State)
 		}
-		if missing, _ := c.Repo.Query(ctx, "rev-list", "--max-count=1", earlier.Commit, "--not", "HEAD"); missing != "" && earlier.Commit != t.Progress.Brought[other] {
+		if missing, _ := c.Repo.HasBeyond(ctx, earlier.Commit, "HEAD"); missing && earlier.Commit != t.Progress.Brought[other] {
 			return fmt.Errorf("%s has an outdated result of %s. Merge that first, or bring it in with: crew send %[1]s continue", id, other)
 		}
 	}
@@ -52,8 +65,8 @@ func (c *Crew) checkUpToDate(ctx context.Context, id string, seen map[string]boo
 
 // isBasedOn is false once the user has rebased the task's branch elsewhere.
 func (c *Crew) isBasedOn(ctx context.Context, facts task.Facts) bool {
-	missing, _ := c.Repo.Query(ctx, "rev-list", "--max-count=1", facts.Base, "--not", "refs/heads/"+facts.Branch) // In doubt it is.
-	return missing == ""
+	missing, _ := c.Repo.HasBeyond(ctx, facts.Base, "refs/heads/"+facts.Branch) // In doubt it is.
+	return !missing
 }
 
 func (c *Crew) merge(ctx context.Context, facts task.Facts) (into string, err error) {
@@ -61,7 +74,7 @@ func (c *Crew) merge(ctx context.Context, facts task.Facts) (into string, err er
 	if into, err = c.Repo.Branch(ctx); err != nil || into == "" {
 		return "", cmp.Or(err, errors.New("this checkout is on no branch; switch to the one to merge into"))
 	}
-	if extra, err := c.Repo.Query(ctx, "rev-list", "--max-count=1", facts.Base, "--not", "HEAD"); err != nil || extra != "" && c.isBasedOn(ctx, facts) {
+	if extra, err := c.Repo.HasBeyond(ctx, facts.Base, "HEAD"); err != nil || extra && c.isBasedOn(ctx, facts) {
 		return "", cmp.Or(err, fmt.Errorf("%s started from %s, which has commits that %s lacks, and they would be merged too. Switch to that branch, or first run: git -C %s rebase --onto %[3]s %.12[5]s",
 			facts.ID, cmp.Or(facts.BaseBranch, "a commit"), into, shell.Quote(facts.Worktree), facts.Base))
 	}
@@ -84,7 +97,7 @@ func (c *Crew) pullRequest(ctx context.Context, facts task.Facts) (url string, e
 	if _, err := exec.LookPath("gh"); err != nil {
 		return "", fmt.Errorf("a pull request needs the GitHub CLI: %w", err)
 	}
-	if extra, err := c.Repo.Query(ctx, "rev-list", "--max-count=1", facts.Base, "--not", "--remotes"); err != nil || extra != "" && c.isBasedOn(ctx, facts) {
+	if extra, err := c.Repo.HasBeyond(ctx, facts.Base, "--remotes"); err != nil || extra && c.isBasedOn(ctx, facts) {
 		return "", cmp.Or(err, fmt.Errorf("%s started from commits of yours that are not pushed, and they would be published too. Push %s first", facts.ID, cmp.Or(facts.BaseBranch, "them")))
 	}
 	body, err := c.Store.Read(facts.ID, task.Report)
@@ -109,7 +122,7 @@ func (c *Crew) pullRequest(ctx context.Context, facts task.Facts) (url string, e
 	}
 	remote := cmp.Or(setting("remote.pushDefault"), tracked, only, "origin")
 	// A branch that was never pushed cannot be the base; gh then takes the default one.
-	if known, _ := c.Repo.Query(ctx, "rev-parse", "--verify", "--quiet", "refs/remotes/"+cmp.Or(tracked, remote)+"/"+facts.BaseBranch); known != "" {
+	if known, _ := c.Repo.Resolve(ctx, "refs/remotes/"+cmp.Or(tracked, remote)+"/"+facts.BaseBranch); known != "" {
 		args = append(args, "--base="+facts.BaseBranch)
 	}
 	if _, err := c.asUser(ctx, "", "git", "push", "--set-upstream", "--", remote, facts.Branch+":refs/heads/"+facts.Branch); err != nil {

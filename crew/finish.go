@@ -76,27 +76,21 @@ func (c *Crew) finish(ctx context.Context, o *Outcome, delivery Delivery) error 
 	if err = errors.Join(err, c.checkNothingIsLost(ctx, o.Facts)); err != nil {
 		return err
 	}
-	switch outdated := c.checkUpToDate(ctx, o.ID, map[string]bool{}); {
-	case delivery == Keep:
-	case tip == "":
-		return fmt.Errorf("the branch %s is gone", o.Branch)
-	case outdated != nil:
-		return outdated
-	case delivery == Merge:
-		o.MergedInto, err = c.merge(ctx, o.Facts)
-	default:
-		o.PullRequest, err = c.pullRequest(ctx, o.Facts)
+	var delivered string
+	if delivery != Keep {
+		if tip == "" {
+			return fmt.Errorf("the branch %s is gone", o.Branch)
+		}
+		if delivered, err = c.deliver(ctx, o, delivery); err != nil {
+			return err
+		}
+		if err := c.checkNothingIsLost(ctx, o.Facts); err != nil { // A merge or a push can take long.
+			return fmt.Errorf("%sthe worktree stays: %w", delivered, err)
+		}
 	}
-	if err != nil {
-		return err
-	}
-	delivered := map[Delivery]string{Merge: "it is merged, but ", PullRequest: o.PullRequest + " is open, but "}[delivery]
 	remove := []string{"worktree", "remove", o.Worktree}
 	if worktree := Worktree(o.Facts); worktree != nil && len(worktree.Submodules()) > 0 {
 		remove = append(remove, "--force") // git refuses even clean ones.
-	}
-	if err := c.checkNothingIsLost(ctx, o.Facts); err != nil { // A merge or a push can take long.
-		return fmt.Errorf("%sthe worktree stays: %w", delivered, err)
 	}
 	if _, err := c.Repo.Run(ctx, c.Repo.Root, remove...); err != nil && Worktree(o.Facts) != nil {
 		return fmt.Errorf("%sthe worktree stays: %w", delivered, err)

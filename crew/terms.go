@@ -19,11 +19,7 @@ import (
 )
 
 // handOver fixes a task's terms and the commit that it starts from.
-func (c *Crew) handOver(ctx context.Context, t *task.Task, grant Grant) error {
-	settings, err := c.Settings()
-	if err != nil {
-		return err
-	}
+func (c *Crew) handOver(ctx context.Context, t *task.Task, grant Grant, settings Settings) (err error) {
 	t.Terms = task.Terms{
 		Check:  cmp.Or(strings.TrimSpace(grant.Check), t.Check),
 		Model:  cmp.Or(grant.Model, t.Model, os.Getenv("COPILOT_MODEL")),
@@ -39,7 +35,7 @@ func (c *Crew) handOver(ctx context.Context, t *task.Task, grant Grant) error {
 	if err := c.checkSetUp(ctx, t.Kind); err != nil {
 		return err
 	}
-	if t.Base, err = c.Repo.Query(ctx, "rev-parse", "--verify", "--quiet", "HEAD"); err != nil || t.Base == "" {
+	if t.Base, err = c.Repo.Resolve(ctx, "HEAD"); err != nil || t.Base == "" {
 		return cmp.Or(err, errors.New("the repository has no commit yet, and a task starts from one"))
 	}
 	t.Become(task.Queued, "")

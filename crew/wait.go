@@ -64,15 +64,9 @@ func (c *Crew) news(all task.Tasks, id string) (n News, err error) {
 // Without ids it covers all that are under way, and those that no wait has told of. Once none is under way it adds those
 // that still need somebody, and with untilAll those that went wrong.
 func (c *Crew) Wait(ctx context.Context, given []string, untilAll bool) ([]News, error) {
-	var ids []string
-	for _, name := range given {
-		id, err := c.Find(name)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(ids, id) {
-			ids = append(ids, id)
-		}
+	ids, err := c.findAll(given)
+	if err != nil {
+		return nil, err
 	}
 	covered := map[string]bool{}
 	for all, err := range c.Follow(ctx, false) {

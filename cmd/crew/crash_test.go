@@ -16,12 +16,9 @@ import (
 
 // processes lists those of this user's home whose command line has the text.
 func (u *user) processes(text string) (pids []int) {
-	files, _ := filepath.Glob("/proc/[0-9]*/cmdline")
-	for _, file := range files {
-		line, _ := os.ReadFile(file)
-		env, _ := os.ReadFile(filepath.Dir(file) + "/environ")
-		if strings.Contains(strings.ReplaceAll(string(line), "\x00", " "), text) && strings.Contains("\x00"+string(env), "\x00HOME="+u.Dir+"\x00") {
-			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(file)))
+	for _, dir := range u.Processes() {
+		if line, _ := os.ReadFile(dir + "/cmdline"); strings.Contains(strings.ReplaceAll(string(line), "\x00", " "), text) {
+			pid, _ := strconv.Atoi(filepath.Base(dir))
 			pids = append(pids, pid)
 		}
 	}

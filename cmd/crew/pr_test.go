@@ -19,7 +19,7 @@ import (
 // The real gh talks to a stand-in for GitHub over a socket of the test's own, and git pushes to a folder.
 func TestFinishOpensAPullRequest(t *testing.T) {
 	u := newUser(t, copilottest.Models{"greet": script(create("a.txt", "a"), reply("I added a greeting."))})
-	bin, err := copilottest.Conda("gh=2.102.0")
+	bin, err := copilottest.Conda(copilottest.GH)
 	if err != nil {
 		copilottest.Skip(t, err)
 	}

@@ -7,10 +7,12 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/gustlock/gustlock/crew"
 	"github.com/gustlock/gustlock/crew/task"
 	checkoutguard "github.com/gustlock/gustlock/extensions/checkout-guard"
+	"github.com/gustlock/gustlock/internal/filekind"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/git"
 	"github.com/gustlock/gustlock/internal/text"
@@ -43,7 +45,7 @@ func survey(ctx context.Context, t *task.Task) (w changes, err error) {
 			w.tracked = append(w.tracked, name)
 		case !change.IsDir && t.Kind != task.Scout && work.Has(name):
 			w.own = append(w.own, name)
-		case crew.IsGenerated(name):
+		case isGenerated(name):
 			w.generated = append(w.generated, name)
 		case !change.IsDir && t.Kind != task.Scout && !guarded:
 			w.own = append(w.own, name)
@@ -88,4 +90,9 @@ func (w changes) fingerprint(t *task.Task) string {
 		}
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)[:12])
+}
+
+// isGenerated reports a file in a folder such as node_modules, which a tool can make again.
+func isGenerated(name string) bool {
+	return slices.ContainsFunc(strings.Split(fspath.Dir("/"+name), "/"), filekind.IsGeneratedDir)
 }

@@ -110,10 +110,8 @@ func (j *job) listen(ctx context.Context) {
 			return
 		case <-j.news:
 		}
-		switch t, err := j.store.Load(j.id); {
-		case err != nil || !t.State.IsLive():
-			j.stop(errWithdrawn)
-		case t.State == task.Queued && t.Question == nil: // It was cancelled and taken up again meanwhile.
+		// Queued with no answer to take, it was cancelled and taken up again meanwhile.
+		if t, err := j.store.Load(j.id); err != nil || !t.State.IsLive() || t.State == task.Queued && t.Question == nil {
 			j.stop(errWithdrawn)
 		}
 	}

@@ -13,9 +13,6 @@ import (
 )
 
 func (j *job) openSession(ctx context.Context, t *task.Task) (_ *task.Task, err error) {
-	if j.session != nil && j.opened == t.Session {
-		return t, nil
-	}
 	if j.closeSession(); t.Session == "" {
 		if t, err = j.update(func(t *task.Task) error { t.Session = uuid.NewString(); return nil }); err != nil {
 			return nil, err

@@ -74,20 +74,19 @@ func (j *job) deliver(ctx context.Context, t *task.Task) (reply string, err erro
 	if err := t.OverBudget(); err != nil {
 		return "", err
 	}
-	var heard []string
-	if j.session == nil || j.opened != t.Session || t.Progress.Outbox != "" {
+	isNew := j.session == nil || j.opened != t.Session
+	if isNew {
 		if t, err = j.openSession(ctx, t); err != nil {
 			return "", err
 		}
-		if heard, err = j.session.Heard(ctx); err != nil {
-			return "", err
-		}
-	} else {
-		heard = []string{""}
 	}
+	var heard []string
 	var brief string
-	if len(heard) == 0 {
-		if brief, err = j.brief(t); err != nil {
+	if isNew || t.Progress.Outbox != "" {
+		if heard, err = j.session.Heard(ctx); err == nil && len(heard) == 0 {
+			brief, err = j.brief(t)
+		}
+		if err != nil {
 			return "", err
 		}
 	}

@@ -71,17 +71,19 @@ func (j *job) addWorktree(ctx context.Context, t *task.Task) error {
 // bringIn merges the result of a dependency, and later each newer one that finds the task's own work committed.
 func (j *job) bringIn(ctx context.Context, t *task.Task, id string) (*task.Task, error) {
 	earlier, err := j.store.Load(id)
-	if err != nil {
-		return nil, err
-	}
-	w, err := survey(ctx, t)
 	switch {
 	case err != nil:
 		return nil, err
 	case earlier.State != task.Done && t.Start == "": // It has been taken up again this very moment.
 		return nil, errWithdrawn
-	case earlier.State != task.Done, earlier.Commit == t.Progress.Brought[id], earlier.Kind == task.Scout && earlier.DependsOn == nil,
-		t.Start != "" && len(w.tracked)+len(w.own)+len(w.conflicts) > 0:
+	case earlier.State != task.Done, earlier.Commit == t.Progress.Brought[id], earlier.Kind == task.Scout && earlier.DependsOn == nil:
+		return t, nil
+	}
+	w, err := survey(ctx, t)
+	switch {
+	case err != nil:
+		return nil, err
+	case t.Start != "" && len(w.tracked)+len(w.own)+len(w.conflicts) > 0:
 		return t, nil
 	case fspath.Exists(w.repo.GitDir + "/MERGE_HEAD"):
 		return nil, fmt.Errorf("the merge in %s is not committed yet", t.Worktree)

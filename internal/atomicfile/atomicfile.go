@@ -39,3 +39,11 @@ func write(path string, content []byte, finish func(*os.File) error, replace fun
 	}
 	return err
 }
+
+// ModeOf is the mode to give a file that replaces the one at path, or ifNew where there is none.
+func ModeOf(path string, ifNew fs.FileMode) fs.FileMode {
+	if info, err := os.Stat(path); err == nil {
+		return info.Mode().Perm()
+	}
+	return ifNew
+}

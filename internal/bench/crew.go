@@ -74,12 +74,9 @@ func (b *bench) holdAgents(start func(url, prompt string), measure func(url stri
 
 // homeMemory sums over all processes of the scratch home. PSS counts a page that several share once.
 func (b *bench) homeMemory() (rss, pss float64, processes int) {
-	dirs, _ := filepath.Glob("/proc/[0-9]*")
-	for _, dir := range dirs {
-		if env, _ := os.ReadFile(dir + "/environ"); strings.Contains("\x00"+string(env), "\x00HOME="+b.Dir+"\x00") {
-			rollup, _ := os.ReadFile(dir + "/smaps_rollup")
-			rss, pss, processes = rss+megabytes(string(rollup), "Rss"), pss+megabytes(string(rollup), "Pss"), processes+1
-		}
+	for _, dir := range b.Processes() {
+		rollup, _ := os.ReadFile(dir + "/smaps_rollup")
+		rss, pss, processes = rss+megabytes(string(rollup), "Rss"), pss+megabytes(string(rollup), "Pss"), processes+1
 	}
 	return rss, pss, processes
 }

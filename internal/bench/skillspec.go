@@ -11,8 +11,6 @@ import (
 	"github.com/gustlock/gustlock/internal/testrepo"
 )
 
-const ghVersion = "gh=2.102.0"
-
 // inDojo runs work in a dojo of copies of our own skills, a third of them with a link to a reference page.
 func (b *bench) inDojo(skills int, createdBy string, work func()) {
 	outer := b.Home
@@ -49,9 +47,9 @@ func (b *bench) saying(want, program string, args ...string) *row {
 }
 
 func (b *bench) skillspec() {
-	peer, err := copilottest.Conda(ghVersion)
+	peer, err := copilottest.Conda(copilottest.GH)
 	if err != nil {
-		fmt.Printf("\n%s was not measured: %v\n", ghVersion, err)
+		fmt.Printf("\n%s was not measured: %v\n", copilottest.GH, err)
 	}
 	for _, skills := range []int{400, 4000} {
 		b.inDojo(skills, "human", func() {

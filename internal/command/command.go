@@ -100,3 +100,12 @@ func Version() string {
 	}
 	return "(unknown)"
 }
+
+// Example is the end of a verb's help.
+func Example(lines ...string) string {
+	heading := "Example:"
+	if len(lines) > 1 {
+		heading = "Examples:"
+	}
+	return heading + "\n\n\t" + strings.Join(lines, "\n\t")
+}

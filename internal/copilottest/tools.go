@@ -18,6 +18,9 @@ import (
 // Version is the Copilot CLI that the tests run.
 const Version = "1.0.102"
 
+// GH is the GitHub CLI that the tests and the benchmark run, for [Conda].
+const GH = "gh=2.102.0"
+
 const powerShellVersion = "7.6.6"
 
 // Tests change the environment, so what installing needs is taken at once.

@@ -14,6 +14,7 @@ import (
 	"github.com/gustlock/gustlock/crew"
 	"github.com/gustlock/gustlock/crew/board"
 	"github.com/gustlock/gustlock/internal/atomicfile"
+	"github.com/gustlock/gustlock/internal/command"
 	"github.com/gustlock/gustlock/internal/fspath"
 	"github.com/gustlock/gustlock/internal/text"
 )
@@ -26,7 +27,7 @@ type boardCommand struct {
 	RollUp rollUpCommand    `cmd:"" aliases:"rollup" help:"Write the lists into todo.md, beside the board."`
 }
 
-func (*boardCommand) Help() string { return example("crew board") }
+func (*boardCommand) Help() string { return command.Example("crew board") }
 
 func (a *app) cards() (*crew.Crew, []board.Card, error) {
 	c, err := a.open()
@@ -44,7 +45,7 @@ func (a *app) cards() (*crew.Crew, []board.Card, error) {
 
 type boardListCommand struct{}
 
-func (*boardListCommand) Help() string { return example("crew board list") }
+func (*boardListCommand) Help() string { return command.Example("crew board list") }
 
 func (*boardListCommand) Run(a *app) error {
 	_, cards, err := a.cards()
@@ -67,7 +68,7 @@ func (*boardListCommand) Run(a *app) error {
 
 type statusCommand struct{}
 
-func (*statusCommand) Help() string { return example("crew board status") }
+func (*statusCommand) Help() string { return command.Example("crew board status") }
 
 func (*statusCommand) Run(a *app) error {
 	_, cards, err := a.cards()
@@ -109,7 +110,7 @@ type newCommand struct {
 	Title []string `arg:""`
 }
 
-func (*newCommand) Help() string { return example(`crew board new "Retry failed uploads"`) }
+func (*newCommand) Help() string { return command.Example(`crew board new "Retry failed uploads"`) }
 
 func (v *newCommand) Run(ctx context.Context, a *app) error {
 	title := strings.Join(strings.Fields(strings.Join(v.Title, " ")), " ")
@@ -133,7 +134,7 @@ type assignCommand struct {
 }
 
 func (*assignCommand) Help() string {
-	return "This starts nothing, whoever the owner is.\n\n" + example("crew board assign 4 backend")
+	return "This starts nothing, whoever the owner is.\n\n" + command.Example("crew board assign 4 backend")
 }
 
 func (v *assignCommand) Run(a *app) error {
@@ -158,7 +159,7 @@ func (v *assignCommand) Run(a *app) error {
 type rollUpCommand struct{}
 
 func (*rollUpCommand) Help() string {
-	return "It replaces only its own lists.\n\n" + example("crew board roll-up")
+	return "It replaces only its own lists.\n\n" + command.Example("crew board roll-up")
 }
 
 func (*rollUpCommand) Run(a *app) error {
@@ -175,11 +176,7 @@ func (*rollUpCommand) Run(a *app) error {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		mode := fs.FileMode(0o644)
-		if info, err := os.Stat(path); err == nil {
-			mode = info.Mode().Perm()
-		}
-		return atomicfile.Write(path, []byte(board.RollUp(string(plan), cards, time.Now())), mode)
+		return atomicfile.Write(path, []byte(board.RollUp(string(plan), cards, time.Now())), atomicfile.ModeOf(path, 0o644))
 	})
 	if err == nil && a.JSON {
 		return a.PrintJSON(map[string]string{"path": path})

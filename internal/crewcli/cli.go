@@ -59,15 +59,11 @@ func Main(ctx context.Context, streams command.Streams, args []string) int {
 	grammar := new(commands)
 	a := &app{Program: command.Program{Name: "crew", Streams: streams}, commonFlags: &grammar.commonFlags}
 	err := a.Run(ctx, "Hands tasks to background Copilot agents, and gets back checked branches.\n\n"+
-		example(`crew add "Make the parser accept trailing commas" --check "go test ./..."`), grammar, args, a)
+		command.Example(`crew add "Make the parser accept trailing commas" --check "go test ./..."`), grammar, args, a)
 	if err != nil {
 		return a.Exit(err)
 	}
 	return a.exitCode
-}
-
-func example(lines ...string) string {
-	return map[bool]string{false: "Example:", true: "Examples:"}[len(lines) > 1] + "\n\n\t" + strings.Join(lines, "\n\t")
 }
 
 func (a *app) open() (*crew.Crew, error) {
@@ -93,7 +89,7 @@ func (a *app) openToChange() (*crew.Crew, error) {
 type mcpCommand struct{}
 
 func (*mcpCommand) Help() string {
-	return "An MCP client starts this; docs/crew.md has the entry for Copilot.\n\n" + example("crew mcp")
+	return "An MCP client starts this; docs/crew.md has the entry for Copilot.\n\n" + command.Example("crew mcp")
 }
 
 func (*mcpCommand) Run(ctx context.Context, a *app) error {
@@ -105,7 +101,7 @@ type runnerCommand struct {
 }
 
 func (*runnerCommand) Help() string {
-	return "The other verbs start this.\n\n" + example("crew runner")
+	return "The other verbs start this.\n\n" + command.Example("crew runner")
 }
 
 func (v *runnerCommand) Run(ctx context.Context, a *app) error {

@@ -63,7 +63,7 @@ type addCommand struct {
 
 func (*addCommand) Help() string {
 	return "The task starts from the commit that is checked out. Put -- before a prompt that starts with a dash.\n\n" +
-		example(`crew add "Make the parser accept trailing commas" --check "go test ./..."`, `crew add "Where is the retry limit set?" --scout`)
+		command.Example(`crew add "Make the parser accept trailing commas" --check "go test ./..."`, `crew add "Where is the retry limit set?" --scout`)
 }
 
 func (v *addCommand) Run(ctx context.Context, a *app) (err error) {
@@ -113,7 +113,7 @@ type waitCommand struct {
 
 func (*waitCommand) Help() string {
 	return "The exit code is 0 for done; 1 for failed, stuck or cancelled; 3 if a task needs an answer or an approval; 4 after the timeout.\n\n" +
-		example("crew wait --all")
+		command.Example("crew wait --all")
 }
 
 func (v *waitCommand) Run(ctx context.Context, a *app) error {
@@ -158,7 +158,7 @@ type sendCommand struct {
 
 func (*sendCommand) Help() string {
 	return "To a request for permission, answer yes, always (for this task), or anything else to refuse. A working task reads a message when its turn ends. " +
-		"One that has ended goes on with it, with its budget and time renewed.\n\n" + example(`crew send 3 "Cover the empty list too"`)
+		"One that has ended goes on with it, with its budget and time renewed.\n\n" + command.Example(`crew send 3 "Cover the empty list too"`)
 }
 
 func (v *sendCommand) Run(a *app) error {
@@ -223,7 +223,7 @@ type approveCommand struct {
 }
 
 func (*approveCommand) Help() string {
-	return "A card runs with the check, model and budget that it names, so read it first.\n\n" + example(`crew approve 4 5 --check "npm test"`)
+	return "A card runs with the check, model and budget that it names, so read it first.\n\n" + command.Example(`crew approve 4 5 --check "npm test"`)
 }
 
 func (v *approveCommand) Run(ctx context.Context, a *app) error {
@@ -254,7 +254,7 @@ type cancelCommand struct {
 	IDs []string `arg:"" name:"id"`
 }
 
-func (*cancelCommand) Help() string { return example("crew cancel 3") }
+func (*cancelCommand) Help() string { return command.Example("crew cancel 3") }
 
 func (v *cancelCommand) Run(ctx context.Context, a *app) error {
 	c, err := a.openToChange()
@@ -278,7 +278,7 @@ type finishCommand struct {
 }
 
 func (*finishCommand) Help() string {
-	return "It refuses a worktree with uncommitted work, and keeps a branch that is not merged.\n\n" + example("crew finish 3 --merge")
+	return "It refuses a worktree with uncommitted work, and keeps a branch that is not merged.\n\n" + command.Example("crew finish 3 --merge")
 }
 
 func (v *finishCommand) Run(ctx context.Context, a *app) error {

@@ -24,7 +24,7 @@ type listCommand struct {
 	Watch bool `help:"Keep the table up to date, until Ctrl-C. With --json, print a line for each change."`
 }
 
-func (*listCommand) Help() string { return example("crew list", "crew list --watch") }
+func (*listCommand) Help() string { return command.Example("crew list", "crew list --watch") }
 
 func (v *listCommand) Run(ctx context.Context, a *app) error {
 	c, err := a.open()
@@ -116,7 +116,7 @@ type showCommand struct {
 	Follow bool   `short:"f" help:"Go on printing the log until the task ends or needs you. With --json, print the log a line at a time."`
 }
 
-func (*showCommand) Help() string { return example("crew show 3", "crew show 3 --follow") }
+func (*showCommand) Help() string { return command.Example("crew show 3", "crew show 3 --follow") }
 
 func (v *showCommand) Run(ctx context.Context, a *app) error {
 	c, err := a.open()

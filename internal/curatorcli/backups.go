@@ -16,7 +16,9 @@ type backupCommand struct {
 	Reason string `default:"manual" help:"A note for the list of backups."`
 }
 
-func (*backupCommand) Help() string { return example(`curator backup --reason "before the rewrite"`) }
+func (*backupCommand) Help() string {
+	return command.Example(`curator backup --reason "before the rewrite"`)
+}
 
 func (v *backupCommand) Run(ctx context.Context, a *app) error {
 	return a.with(false, func(c *curator.Curator) error { return c.Backup(ctx, v.Reason) })
@@ -30,7 +32,7 @@ type rollbackCommand struct {
 }
 
 func (*rollbackCommand) Help() string {
-	return "It takes a backup first, so it can be undone. A human's skill that was made or\nedited since is left as it is.\n\n" + example("curator rollback --id 20260520T090000Z --dry-run")
+	return "It takes a backup first, so it can be undone. A human's skill that was made or\nedited since is left as it is.\n\n" + command.Example("curator rollback --id 20260520T090000Z --dry-run")
 }
 
 func (v *rollbackCommand) Run(ctx context.Context, a *app) error {

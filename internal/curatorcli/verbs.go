@@ -15,11 +15,9 @@ type onSkill struct {
 	Name string `arg:"" help:"The skill's folder."`
 }
 
-func example(lines string) string { return "Example:\n\n\t" + lines }
-
 type recordCommand struct{ onSkill }
 
-func (*recordCommand) Help() string { return example("curator record release-notes") }
+func (*recordCommand) Help() string { return command.Example("curator record release-notes") }
 
 func (v *recordCommand) Run(ctx context.Context, a *app) error {
 	return a.with(false, func(c *curator.Curator) error { return c.Record(ctx, v.Name) })
@@ -27,7 +25,7 @@ func (v *recordCommand) Run(ctx context.Context, a *app) error {
 
 type pinCommand struct{ onSkill }
 
-func (*pinCommand) Help() string { return example("curator pin release-notes") }
+func (*pinCommand) Help() string { return command.Example("curator pin release-notes") }
 
 func (v *pinCommand) Run(ctx context.Context, a *app) error {
 	return a.with(false, func(c *curator.Curator) error { return c.Pin(ctx, v.Name, true) })
@@ -35,7 +33,7 @@ func (v *pinCommand) Run(ctx context.Context, a *app) error {
 
 type unpinCommand struct{ onSkill }
 
-func (*unpinCommand) Help() string { return example("curator unpin release-notes") }
+func (*unpinCommand) Help() string { return command.Example("curator unpin release-notes") }
 
 func (v *unpinCommand) Run(ctx context.Context, a *app) error {
 	return a.with(false, func(c *curator.Curator) error { return c.Pin(ctx, v.Name, false) })
@@ -46,7 +44,7 @@ type archiveCommand struct {
 	dryRunFlag
 }
 
-func (*archiveCommand) Help() string { return example("curator archive release-notes") }
+func (*archiveCommand) Help() string { return command.Example("curator archive release-notes") }
 
 func (v *archiveCommand) Run(ctx context.Context, a *app) error {
 	return a.with(v.DryRun, func(c *curator.Curator) error { return c.Archive(ctx, v.Name) })
@@ -57,7 +55,7 @@ type restoreCommand struct {
 	dryRunFlag
 }
 
-func (*restoreCommand) Help() string { return example("curator restore release-notes") }
+func (*restoreCommand) Help() string { return command.Example("curator restore release-notes") }
 
 func (v *restoreCommand) Run(ctx context.Context, a *app) error {
 	return a.with(v.DryRun, func(c *curator.Curator) error { return c.Restore(ctx, v.Name) })
@@ -65,7 +63,7 @@ func (v *restoreCommand) Run(ctx context.Context, a *app) error {
 
 type promoteCommand struct{ onSkill }
 
-func (*promoteCommand) Help() string { return example("curator promote release-notes") }
+func (*promoteCommand) Help() string { return command.Example("curator promote release-notes") }
 
 func (v *promoteCommand) Run(ctx context.Context, a *app) error {
 	return a.with(false, func(c *curator.Curator) error { return c.Promote(ctx, v.Name) })
@@ -74,7 +72,7 @@ func (v *promoteCommand) Run(ctx context.Context, a *app) error {
 type transitionCommand struct{ dryRunFlag }
 
 func (*transitionCommand) Help() string {
-	return example("DOJO_CURATOR_ARCHIVE_DAYS=60 curator transition --dry-run")
+	return command.Example("DOJO_CURATOR_ARCHIVE_DAYS=60 curator transition --dry-run")
 }
 
 func (v *transitionCommand) Run(ctx context.Context, a *app) error {
@@ -86,7 +84,7 @@ type tickCommand struct {
 	dryRunFlag
 }
 
-func (*tickCommand) Help() string { return example("curator tick --root ~/.copilot/skills") }
+func (*tickCommand) Help() string { return command.Example("curator tick --root ~/.copilot/skills") }
 
 func (v *tickCommand) Run(ctx context.Context, a *app) error {
 	return a.with(v.DryRun, func(c *curator.Curator) error { return c.Tick(ctx, v.Force) })
@@ -99,7 +97,7 @@ type lessonsCommand struct {
 }
 
 func (*lessonsCommand) Help() string {
-	return "Reads tasks/lessons.md. Without --now, a later idle tick applies the amendments.\n\n" + example("curator lessons --threshold 2")
+	return "Reads tasks/lessons.md. Without --now, a later idle tick applies the amendments.\n\n" + command.Example("curator lessons --threshold 2")
 }
 
 func (v *lessonsCommand) Run(ctx context.Context, a *app) error {

@@ -23,7 +23,7 @@ type statusCommand struct {
 	JSON bool   `help:"Print JSON."`
 }
 
-func (*statusCommand) Help() string { return example("curator status --root .github/skills") }
+func (*statusCommand) Help() string { return command.Example("curator status --root .github/skills") }
 
 func (v *statusCommand) Run(ctx context.Context, parsed *kong.Context, a *app) error {
 	if v.Name != "" && !slices.Contains(parsed.Args, "status") { // As the default, it gets any word that is no verb.
@@ -52,7 +52,7 @@ func (v *statusCommand) Run(ctx context.Context, parsed *kong.Context, a *app) e
 
 type reportCommand struct{}
 
-func (*reportCommand) Help() string { return example("curator report > skills-report.md") }
+func (*reportCommand) Help() string { return command.Example("curator report > skills-report.md") }
 
 func (*reportCommand) Run(ctx context.Context, a *app) error {
 	return a.with(false, func(c *curator.Curator) error { return c.Report(ctx) })
@@ -63,7 +63,7 @@ type scheduleCommand struct {
 }
 
 func (*scheduleCommand) Help() string {
-	return "It installs nothing. Put thresholds into .dojo/curator.env, since a scheduler\nhas none of your variables.\n\n" + example("curator schedule systemd")
+	return "It installs nothing. Put thresholds into .dojo/curator.env, since a scheduler\nhas none of your variables.\n\n" + command.Example("curator schedule systemd")
 }
 
 func (v *scheduleCommand) Run(a *app) error {

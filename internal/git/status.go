@@ -152,8 +152,3 @@ func (r *Repo) symbolicRef(ctx context.Context, dir, name string) (string, error
 	}
 	return "", nil
 }
-
-// Tip returns a branch's commit, or "" if there is no such branch.
-func (r *Repo) Tip(ctx context.Context, branch string) (string, error) {
-	return r.Query(ctx, "rev-parse", "--verify", "--quiet", "refs/heads/"+branch)
-}

@@ -99,9 +99,5 @@ func (in *Installer) writeSettings(content []byte) error {
 	if in.DryRun {
 		return nil
 	}
-	mode := fs.FileMode(0o600)
-	if info, err := os.Stat(in.Home.SettingsFile()); err == nil {
-		mode = info.Mode().Perm()
-	}
-	return atomicfile.Write(in.Home.SettingsFile(), content, mode)
+	return atomicfile.Write(in.Home.SettingsFile(), content, atomicfile.ModeOf(in.Home.SettingsFile(), 0o600))
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -166,4 +167,13 @@ func (h *Home) Enter(t interface{ Setenv(key, value string) }) *Home {
 		t.Setenv(name, value)
 	}
 	return h
+}
+
+// Processes lists the folders in Linux's /proc of those that run in this home.
+func (h *Home) Processes() []string {
+	dirs, _ := filepath.Glob("/proc/[0-9]*") // The pattern is valid.
+	return slices.DeleteFunc(dirs, func(dir string) bool {
+		env, _ := os.ReadFile(dir + "/environ") // It may have ended.
+		return !strings.Contains("\x00"+string(env), "\x00HOME="+h.Dir+"\x00")
+	})
 }

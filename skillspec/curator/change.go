@@ -79,12 +79,8 @@ func (c *change) discard(path string) { c.move(path, c.stage()) }
 
 // write replaces a file and keeps its mode.
 func (c *change) write(path string, content []byte) {
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	}
 	staged := c.stage()
-	c.fail(atomicfile.Write(staged, content, mode))
+	c.fail(atomicfile.Write(staged, content, atomicfile.ModeOf(path, 0o644)))
 	c.replace(staged, path)
 }
 
